@@ -2,8 +2,45 @@
 
 use atlas_graphcut::FlowNetwork;
 use petgraph::graph::{DiGraph, NodeIndex};
+use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+
+/// A flow that equals the capacity of a cut proves both optimal.
+#[test]
+fn an_image_solved_in_halves_has_a_cut_equal_to_its_flow() {
+    const SIDE: u32 = 270;
+    let (mut network, mut random) = (FlowNetwork::default(), ChaCha8Rng::seed_from_u64(0));
+    let mut draw = |most: u32| [(); 2].map(|()| f64::from(random.random_range(0..most)));
+    let (nodes, mut edges) = (SIDE * SIDE, Vec::new());
+    let terminals: Vec<[f64; 2]> = (0..nodes).map(|node| draw(node % 3 * 6 + 1)).collect();
+    for node in 0..nodes {
+        let far = (node % 97 == 0).then_some(node * 31 % nodes);
+        let others = [node + 1, node + SIDE].into_iter().chain(far).filter(|&other| other < nodes);
+        edges.extend(others.map(|other| (node, other, draw(9))));
+    }
+    let mut solve = |edges: &[(u32, u32, [f64; 2])]| {
+        network.reset(nodes as usize);
+        (0..).zip(&terminals).for_each(|(node, &[a, b])| network.add_terminal_edges(node, a, b));
+        edges.iter().for_each(|&(from, to, [a, b])| network.add_edge(from, to, a, b));
+        let flow = network.max_flow();
+        (flow, (0..nodes).map(|node| network.is_on_source_side(node)).collect::<Vec<_>>())
+    };
+    let (flow, near) = solve(&edges);
+    let severed = |&(from, to, [forward, backward]): &(u32, u32, [f64; 2])| match (
+        near[from as usize],
+        near[to as usize],
+    ) {
+        (true, false) => forward,
+        (false, true) => backward,
+        _ => 0.0,
+    };
+    let own = terminals.iter().zip(&near).map(|(both, &near)| both[usize::from(near)]);
+    assert_eq!(own.chain(edges.iter().map(severed)).sum::<f64>(), flow);
+    // In no order, the edges give no halves.
+    edges.shuffle(&mut random);
+    assert_eq!(solve(&edges), (flow, near));
+}
 
 #[test]
 fn flow_and_cut_equal_dinics_on_random_graphs() {
