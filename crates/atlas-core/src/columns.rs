@@ -1,6 +1,6 @@
 //! What each column's values are like: their units, and the limits that they keep to.
 
-use atlas_linalg::{Matrix, Points, Scaling, quantile};
+use atlas_linalg::{Matrix, Points, Scaling, column_quantiles};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +11,8 @@ const SPREAD_ROWS: usize = 1500;
 /// Columns are taken to be in different units if the widest has this many times the spread of the
 /// one at the lower quartile.
 const UNIT_RATIO: f64 = 15.0;
+/// Squares of larger values, summed, could overflow `f64`.
+const LARGEST_VALUE: f64 = 1e100;
 const WIDEST_RANGE: f64 = 1e14;
 const LEAST_EXTENT: f64 = 1e-100;
 const FEWEST_PIXELS: usize = 64;
@@ -75,6 +77,7 @@ pub(crate) struct Survey {
     spreads: Vec<f64>,
     /// The quartiles of each column.
     quartiles: Vec<[f64; 2]>,
+    medians: Vec<Option<f64>>,
     pub(crate) missing_cells: usize,
 }
 
@@ -82,6 +85,12 @@ impl Survey {
     pub(crate) fn new(points: &impl Points) -> Result<Self, FitError> {
         let (rows, columns) = points.shape();
         let (lows, highs) = points.extremes();
+        let is_bad = |x: f64| x.abs() > LARGEST_VALUE;
+        if lows.iter().chain(&highs).any(|&x| is_bad(x))
+            && let Some((row, column, value)) = points.find(is_bad)
+        {
+            return Err(FitError::BadValue { row, column, value });
+        }
         let count = |(mut counts, mut cells): ([Vec<u32>; 3], Vec<f64>), row| {
             points.read_row(row, &mut cells);
             let [given, at_low, at_high] = &mut counts;
@@ -126,17 +135,28 @@ impl Survey {
         let tallies: Vec<Tally> = (0..columns).map(tally).collect();
 
         let probed = points.spaced_rows(SPREAD_ROWS);
-        let spread = |(column, tally): (usize, &Tally)| {
-            let mut cells: Vec<f64> =
-                probed.iter_rows().map(|row| row[column]).filter(|x| !x.is_nan()).collect();
-            let [low, lower, upper, high] =
-                [0.02, 0.25, 0.75, 0.98].map(|share| quantile(&mut cells, share).unwrap_or(0.0));
+        let quantiles = column_quantiles(probed.view(), [0.02, 0.25, 0.5, 0.75, 0.98]);
+        let spread = |(found, tally): (&Option<[f64; 5]>, &Tally)| {
+            let [low, lower, _, upper, high] = found.unwrap_or_default();
             // These quantiles of a normal distribution lie about four deviations apart.
             (0.25 * if high > low { high - low } else { tally.high - tally.low }, [lower, upper])
         };
-        let (spreads, quartiles) = tallies.par_iter().enumerate().map(spread).unzip();
+        let (spreads, quartiles) = quantiles.iter().zip(&tallies).map(spread).unzip();
+        let medians = quantiles.into_iter().map(|found| Some(found?[2])).collect();
         let missing_cells = tallies.iter().map(|tally| rows - tally.given).sum();
-        Ok(Self { tallies, spreads, quartiles, missing_cells })
+        Ok(Self { tallies, spreads, quartiles, medians, missing_cells })
+    }
+
+    /// With `standardised`, all columns count alike.
+    pub(crate) fn scaling(&self, standardised: bool) -> Scaling {
+        let unit = |&spread: &f64| if standardised && spread > 1e-200 { spread } else { 1.0 };
+        let (lows, highs): (Vec<f64>, Vec<f64>) =
+            self.tallies.iter().map(|tally| (tally.low, tally.high)).unzip();
+        Scaling::from_summary(
+            &self.medians,
+            (&lows, &highs),
+            self.spreads.iter().map(unit).collect(),
+        )
     }
 
     pub(crate) fn domains(&self) -> Vec<Domain> {
@@ -206,10 +226,5 @@ impl Survey {
         let full = ranges.iter().copied().fold(0.0, f64::max);
         let fades_out = share(0.85 * full, full) >= 0.08 && share(0.05 * full, 0.6 * full) >= 0.04;
         share(2.0 * widest_spread, full) >= 0.6 || (ranges.len() >= FEWEST_PIXELS && fades_out)
-    }
-
-    /// What to divide each column by, for all to count alike.
-    pub(crate) fn standard_units(&self) -> Vec<f64> {
-        self.spreads.iter().map(|&spread| if spread > 1e-200 { spread } else { 1.0 }).collect()
     }
 }

@@ -112,7 +112,7 @@ impl Conditioner<'_> {
                 .zip(&self.mixes)
                 .for_each(|(out, mix)| *out = mix.iter().map(term).sum::<f64>() as f32);
         });
-        match (seen.find(f64::is_infinite), mixed.view().find(|x| x.abs() > FARTHEST)) {
+        match (seen.find(f64::is_infinite), mixed.view().find_beyond(FARTHEST, false)) {
             (Some((row, column, value)), _) => Err(QueryError::BadValue { row, column, value }),
             (_, Some((row, ..))) => Err(QueryError::TooFar { row }),
             _ => Ok(mixed),

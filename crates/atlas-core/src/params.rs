@@ -11,8 +11,6 @@ use crate::columns::Survey;
 use crate::fit::Prepared;
 use crate::{Atlas, FitError, Observer, Progress};
 
-/// Squares of larger values, summed, could overflow `f64`.
-const LARGEST_VALUE: f64 = 1e100;
 const MOST_ROWS: usize = 100_000_000;
 const MOST_NEIGHBOURS: usize = 1000;
 
@@ -182,19 +180,12 @@ impl AtlasParams {
     pub(crate) fn survey(&self, points: impl Points) -> Result<(Survey, Scaling, bool), FitError> {
         self.check_ranges()?;
         self.check_shape(points.shape())?;
-        if let Some((row, column, value)) = points.find(|x| x.abs() > LARGEST_VALUE) {
-            return Err(FitError::BadValue { row, column, value });
-        }
         let survey = Survey::new(&points)?;
         let standardised = match self.scale {
             Scale::Auto => self.is_free_to_choose_units() && survey.has_mixed_units(),
             scale => scale == Scale::Standard,
         };
-        let scaling = if standardised {
-            Scaling::with_units(&points, survey.standard_units())
-        } else {
-            Scaling::isotropic(&points)
-        };
+        let scaling = survey.scaling(standardised);
         survey.check_precision(&points, &scaling)?;
         Ok((survey, scaling, standardised))
     }

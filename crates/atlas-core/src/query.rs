@@ -12,7 +12,7 @@ use crate::mixture::Lens;
 use crate::{Atlas, ChartId, QueryError};
 
 /// Squares of larger working coordinates, summed, could overflow `f32`.
-pub(crate) const FARTHEST: f64 = 1e14;
+pub(crate) const FARTHEST: f32 = 1e14;
 
 /// Where rows lie on an atlas.
 #[derive(Clone, Debug, PartialEq)]
@@ -146,9 +146,9 @@ impl Atlas {
 pub fn to_working(scaling: &Scaling, rows: impl Points) -> Result<Matrix<f32>, QueryError> {
     check_width(rows.shape().1, scaling.features())?;
     let working = scaling.apply(&rows);
-    match working.view().find(|x| x.abs() > FARTHEST) {
+    match working.view().find_beyond(FARTHEST, false) {
         None => Ok(working),
-        Some((row, column, _)) => Err(out_of_reach(rows, row, column)),
+        Some((row, column)) => Err(out_of_reach(rows, row, column)),
     }
 }
 

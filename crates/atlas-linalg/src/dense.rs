@@ -1,4 +1,4 @@
-//! Products and factorisations on faer. Each runs on the calling thread: callers share out blocks
+//! Products and factorisations on faer. Each runs on the calling thread, or is shared out in blocks
 //! of a fixed size, so results do not depend on the number of threads.
 
 use faer::diag::Diag;
@@ -7,7 +7,9 @@ use faer::linalg::cholesky::llt;
 use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
 use faer::linalg::svd::{self as faer_svd, ComputeSvdVectors};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
+use rayon::prelude::*;
 
+use crate::vector::vectorised;
 use crate::{Matrix, MatrixView};
 
 /// Variance below this share of the largest is `f32` rounding, not a direction of the data.
@@ -43,6 +45,26 @@ fn multiply_into<T: Real>(out: &mut [T], mode: Accum, a: MatRef<'_, T>, b: MatRe
 fn multiply<T: Real>(a: MatRef<'_, T>, b: MatRef<'_, T>) -> Matrix<T> {
     let mut out = Matrix::zeros(a.nrows(), b.ncols());
     multiply_into(out.values_mut(), Accum::Replace, a, b);
+    out
+}
+
+/// `a b`, or `a bᵀ`, with bands of a large result on different threads.
+pub(crate) fn shared_product(
+    a: MatrixView<'_, f32>,
+    b: MatrixView<'_, f32>,
+    transposed: bool,
+) -> Matrix<f32> {
+    const WIDEST_BAND: usize = 256;
+    const FEWEST_SHARED_TERMS: usize = 1 << 23;
+    let (a, b) = (as_faer(a), if transposed { as_faer(b).transpose() } else { as_faer(b) });
+    if a.nrows() * a.ncols() * b.ncols() < FEWEST_SHARED_TERMS {
+        return multiply(a, b);
+    }
+    let band = b.ncols().div_ceil(b.ncols().div_ceil(WIDEST_BAND)).next_multiple_of(16);
+    let mut out = Matrix::zeros(a.nrows(), b.ncols());
+    let bands = MatMut::from_row_major_slice_mut(out.values_mut(), a.nrows(), b.ncols());
+    let bands = bands.par_col_chunks_mut(band).zip(b.par_col_chunks(band));
+    bands.for_each(|(out, b)| f32::multiply(out, Accum::Replace, a, b));
     out
 }
 
@@ -141,31 +163,41 @@ fn to_unit_size(matrix: MatrixView<'_, f64>) -> (f64, Matrix<f64>) {
 /// The matrix M for which M · `rows` has orthonormal rows, by Gram–Schmidt on their Gram matrix.
 /// A row that adds no direction to those above it gives no row of M.
 pub fn orthonormalising_mixes(rows: MatrixView<'_, f64>) -> Matrix<f64> {
-    let gram = row_products(rows, rows);
+    gram_schmidt(row_products(rows, rows)).0
+}
+
+/// [`orthonormalising_mixes`] from the Gram matrix, and the least share of a row's squared length
+/// that is in a new direction.
+pub(crate) fn gram_schmidt(mut gram: Matrix<f64>) -> (Matrix<f64>, f64) {
     let size = gram.rows();
-    let floor = RANK_TOLERANCE * (0..size).map(|row| gram[(row, row)]).fold(0.0, f64::max);
-    // Each direction found, as a mix of the rows.
-    let mut mixes: Matrix<f64> = Matrix::zeros(size, size);
-    let mut found = 0;
-    for row in 0..size {
-        let (mut mix, mut left) = (vec![0.0; size], gram[(row, row)]);
-        mix[row] = 1.0;
-        let is_apart = gram.row(row)[..row].iter().all(|x| x.abs() < 1e-15 * left);
-        for earlier in
-            mixes.iter_rows().take(if is_apart { 0 } else { found }).map(|earlier| &earlier[..row])
-        {
-            let along: f64 = earlier.iter().zip(gram.row(row)).map(|(a, b)| a * b).sum();
-            mix.iter_mut().zip(earlier).for_each(|(x, earlier)| *x -= along * earlier);
-            left -= along * along;
-        }
-        if left > floor {
-            let factor = left.sqrt().recip();
-            mixes.row_mut(found).iter_mut().zip(&mix).for_each(|(out, x)| *out = factor * x);
-            found += 1;
-        }
-    }
+    let lengths: Vec<f64> = (0..size).map(|row| gram[(row, row)]).collect();
+    let floor = RANK_TOLERANCE * lengths.iter().copied().fold(0.0, f64::max);
+    let (mut mixes, mut found, mut least_share) = (Matrix::zeros(size, size), 0, 1.0_f64);
+    // Elimination in place: the columns that are done hold each row as a mix of the first ones.
+    vectorised(
+        size,
+        #[inline(always)]
+        || {
+            for (row, length) in lengths.into_iter().enumerate() {
+                let (pivot, below) = gram.values_mut()[row * size..].split_at_mut(size);
+                let left = std::mem::replace(&mut pivot[row], 1.0);
+                least_share = least_share.min(if left > floor { left / length } else { 0.0 });
+                for other in below.chunks_exact_mut(size) {
+                    let along = std::mem::take(&mut other[row]) / left;
+                    if left > floor {
+                        other.iter_mut().zip(&*pivot).for_each(|(x, pivot)| *x -= along * pivot);
+                    }
+                }
+                if left > floor {
+                    let (mix, factor) = (mixes.row_mut(found), left.sqrt().recip());
+                    mix.iter_mut().zip(&pivot[..=row]).for_each(|(out, x)| *out = factor * x);
+                    found += 1;
+                }
+            }
+        },
+    );
     mixes.truncate(found);
-    mixes
+    (mixes, least_share)
 }
 
 /// Solves (`gram` + diag(`ridges`)) x = v in place for each v in `vectors`, and returns the logarithm of that

@@ -7,6 +7,7 @@
 use pulp::{Simd, WithSimd};
 
 use crate::MatrixView;
+use crate::prefetch::prefetch;
 
 /// A tile's twelve sums and its operands fit in the sixteen registers of AVX2.
 const TILE_ROWS: usize = 4;
@@ -14,19 +15,30 @@ const TILE_AXES: usize = 3;
 
 /// Writes `rows axesᵀ` to `out`, row by row. A row's products do not depend on the other rows.
 pub fn dot_table(out: &mut [f32], rows: MatrixView<'_, f32>, axes: MatrixView<'_, f32>) {
-    pulp::Arch::new().dispatch(DotTable::<false> { out, rows, axes });
+    dot_table_fetching(out, rows, axes, &[]);
+}
+
+/// Like [`dot_table`], and meanwhile fetches the `upcoming` rows, which are as long, from memory.
+pub(crate) fn dot_table_fetching(
+    out: &mut [f32],
+    rows: MatrixView<'_, f32>,
+    axes: MatrixView<'_, f32>,
+    upcoming: &[&[f32]],
+) {
+    pulp::Arch::new().dispatch(DotTable::<false> { out, rows, axes, upcoming });
 }
 
 /// Writes the squared distance of each of `rows` from each of `others` to `out`, row by row. A
 /// row's distances do not depend on the other rows.
 pub fn distance_table(out: &mut [f32], rows: MatrixView<'_, f32>, others: MatrixView<'_, f32>) {
-    pulp::Arch::new().dispatch(DotTable::<true> { out, rows, axes: others });
+    pulp::Arch::new().dispatch(DotTable::<true> { out, rows, axes: others, upcoming: &[] });
 }
 
 struct DotTable<'a, const DISTANCES: bool> {
     out: &'a mut [f32],
     rows: MatrixView<'a, f32>,
     axes: MatrixView<'a, f32>,
+    upcoming: &'a [&'a [f32]],
 }
 
 /// `N` rows from `first` as whole vectors and a padded last one. Past the end the last row repeats.
@@ -49,10 +61,17 @@ impl<const DISTANCES: bool> WithSimd for DotTable<'_, DISTANCES> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self { out, rows, axes } = self;
+        let Self { out, rows, axes, upcoming } = self;
+        // A piece with each tile, since too many requests at once would stall the multiplying.
+        let tiles = axes.rows().div_ceil(TILE_AXES) * rows.rows().div_ceil(TILE_ROWS);
+        let pieces_of_row = (tiles / upcoming.len().max(1)).max(1);
+        let piece = rows.columns().div_ceil(pieces_of_row).max(1);
+        let mut pieces = upcoming.iter().flat_map(|row| row.chunks(piece));
+        let pieces_of_tile = upcoming.len().div_ceil(tiles.max(1));
         for first_axis in (0..axes.rows()).step_by(TILE_AXES) {
             let ([a0, a1, a2], axis_tails) = load::<S, TILE_AXES>(simd, axes, first_axis);
             for first_row in (0..rows.rows()).step_by(TILE_ROWS) {
+                pieces.by_ref().take(pieces_of_tile).for_each(prefetch);
                 let ([r0, r1, r2, r3], row_tails) = load::<S, TILE_ROWS>(simd, rows, first_row);
                 let mut sums = [[simd.splat_f32s(0.0); TILE_AXES]; TILE_ROWS];
                 let steps = r0.iter().zip(r1).zip(r2).zip(r3).zip(a0).zip(a1).zip(a2);

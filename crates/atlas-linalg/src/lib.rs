@@ -10,12 +10,15 @@
 
 mod cholesky;
 pub mod dense;
+mod directions;
 mod dot_table;
 mod matrix;
 mod memory;
 mod panels;
 mod pca;
 mod points;
+mod prefetch;
+mod quantiles;
 mod scaling;
 mod sparse;
 mod subspace;
@@ -28,6 +31,7 @@ pub use memory::{MemoryError, check_memory};
 pub use panels::Panels;
 pub use pca::{Pca, Sample};
 pub use points::{Part, Points, spaced_indices};
-pub use scaling::{Scaling, quantile};
+pub use quantiles::{column_quantiles, quantile};
+pub use scaling::Scaling;
 pub use sparse::{SparseMatrix, SparseRow};
 pub use subspace::Subspace;

@@ -150,6 +150,19 @@ pub struct MatrixView<'a, T> {
     columns: usize,
 }
 
+impl MatrixView<'_, f32> {
+    /// The row and column of the first value that is larger in size than `limit`, `or_nan`.
+    pub fn find_beyond(self, limit: f32, or_nan: bool) -> Option<(usize, usize)> {
+        const TASK_CELLS: usize = 1 << 16;
+        let is_bad = |x: &f32| (x.abs() > limit) | (or_nan & x.is_nan());
+        // No early exit at first, so that the scan is vectorised.
+        let has_bad = |cells: &[f32]| cells.iter().fold(false, |any, x| any | is_bad(x));
+        let start = TASK_CELLS * self.values.par_chunks(TASK_CELLS).position_first(has_bad)?;
+        let at = start + self.values[start..].iter().position(is_bad)?;
+        Some((at / self.columns, at % self.columns))
+    }
+}
+
 impl<'a, T: Copy> MatrixView<'a, T> {
     /// Reads `values` as rows of `columns`.
     pub fn new(values: &'a [T], columns: usize) -> Result<Self, ShapeError> {
@@ -190,9 +203,7 @@ impl<'a, T: Copy> MatrixView<'a, T> {
     /// A copy of the given rows, in that order.
     pub fn select(self, rows: &[u32]) -> Matrix<T> {
         let mut values = Vec::with_capacity(rows.len() * self.columns);
-        for &row in rows {
-            values.extend_from_slice(self.row(row as usize));
-        }
+        self.pick(rows).for_each(|row| values.extend_from_slice(row));
         Matrix { values, rows: rows.len(), columns: self.columns }
     }
 

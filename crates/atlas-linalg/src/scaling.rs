@@ -3,16 +3,10 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{Matrix, MatrixView, Points, SparseMatrix};
+use crate::{Matrix, MatrixView, Points, SparseMatrix, column_quantiles};
 
 /// Rows looked at to find each column's median.
 const CENTRE_ROWS: usize = 501;
-
-/// The value that a `share` of `values` lies below, or `None` if there are none. Reorders them.
-pub fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
-    let rank = (values.len().checked_sub(1)? as f64 * share).round() as usize;
-    Some(*values.select_nth_unstable_by(rank, f64::total_cmp).1)
-}
 
 /// Centres each column, divides it by its unit, and brings all values within ±1 by one power of
 /// two. Data of any offset and magnitude then keeps its digits in `f32`.
@@ -24,23 +18,23 @@ pub struct Scaling {
 }
 
 impl Scaling {
-    /// The scaling of `points` that keeps all distances in proportion. NaN cells are passed over.
-    pub fn isotropic(points: impl Points) -> Self {
-        Self::with_units(&points, vec![1.0; points.shape().1])
+    /// The scaling of `points` that measures each column in its own positive unit. NaN cells are
+    /// passed over.
+    pub fn with_units(points: impl Points, units: Vec<f64>) -> Self {
+        let medians = column_quantiles(points.spaced_rows(CENTRE_ROWS).view(), [0.5]);
+        let medians: Vec<_> = medians.into_iter().map(|found| Some(found?[0])).collect();
+        let (lows, highs) = points.extremes();
+        Self::from_summary(&medians, (&lows, &highs), units)
     }
 
-    /// The scaling of `points` that measures each column in its own positive unit.
-    pub fn with_units(points: impl Points, units: Vec<f64>) -> Self {
-        let columns = points.shape().1;
-        // A median, since one far outlier would drag a mean away from all the other rows.
-        let probed = points.spaced_rows(CENTRE_ROWS);
-        let median = |column: usize| {
-            let cells = probed.iter_rows().map(|row| row[column]).filter(|x| !x.is_nan());
-            quantile(&mut cells.collect::<Vec<_>>(), 0.5)
-        };
-        let medians: Vec<Option<f64>> = (0..columns).into_par_iter().map(median).collect();
-
-        let (lows, highs) = points.extremes();
+    /// Like [`with_units`](Self::with_units), from each column's extremes and rough median. One far
+    /// outlier would drag a mean away from all the other rows.
+    pub fn from_summary(
+        medians: &[Option<f64>],
+        (lows, highs): (&[f64], &[f64]),
+        units: Vec<f64>,
+    ) -> Self {
+        let columns = medians.len();
         let centre_of =
             |at: usize| medians[at].unwrap_or(if lows[at].is_finite() { lows[at] } else { 0.0 });
         let centre: Vec<f64> = (0..columns).map(centre_of).collect();

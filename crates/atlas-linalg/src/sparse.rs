@@ -4,7 +4,7 @@ use std::ops::{Add, ControlFlow};
 
 use rayon::prelude::*;
 
-use crate::pca::{Directions, Operator};
+use crate::directions::{Directions, Operator};
 use crate::vector::{LANES, add_scaled, vectorised};
 use crate::{Matrix, MatrixView, Pca, Points, Subspace, dense};
 
@@ -27,33 +27,54 @@ impl<T: Copy + Default + PartialEq + Add<Output = T>> SparseMatrix<T> {
     }
 
     /// The matrix with these `(row, column, value)`, in any order. It grows to hold them all.
-    pub fn from_cells(rows: usize, columns: usize, mut cells: Vec<(u32, u32, T)>) -> Self
-    where
-        T: Send,
-    {
-        cells.par_sort_by_key(|&(row, ..)| row);
+    pub fn from_cells(rows: usize, columns: usize, cells: &[(u32, u32, T)]) -> Self {
+        let rows = cells.iter().map(|cell| cell.0 as usize + 1).fold(rows, usize::max);
+        let columns = cells.iter().map(|cell| cell.1 as usize + 1).fold(columns, usize::max);
+        let grouped = Self::grouped(rows, columns, cells.iter().copied());
+        let is_tidy = |row: usize| grouped.row(row).0.is_sorted_by(|a, b| a < b);
+        if (0..rows).all(is_tidy) && !grouped.values.contains(&T::default()) {
+            return grouped;
+        }
         let (mut matrix, mut entries) = (Self::new(columns), Vec::new());
-        for row in cells.chunk_by(|a, b| a.0 == b.0) {
-            matrix.starts.resize(row[0].0 as usize + 1, matrix.values.len());
-            entries.extend(row.iter().map(|&(_, column, value)| (column, value)));
+        for (positions, values) in (0..rows).map(|row| grouped.row(row)) {
+            entries.extend(positions.iter().copied().zip(values.iter().copied()));
             matrix.push_row(&mut entries);
         }
-        matrix.starts.resize(rows.max(matrix.rows()) + 1, matrix.values.len());
         matrix
+    }
+
+    /// Each row has its cells as they come.
+    fn grouped(
+        rows: usize,
+        columns: usize,
+        cells: impl Iterator<Item = (u32, u32, T)> + Clone,
+    ) -> Self {
+        let mut starts = vec![0; rows + 1];
+        cells.clone().for_each(|(row, ..)| starts[row as usize + 1] += 1);
+        (0..rows).for_each(|row| starts[row + 1] += starts[row]);
+        let (mut next, mut positions, mut values) =
+            (starts.clone(), vec![0; starts[rows]], vec![T::default(); starts[rows]]);
+        cells.for_each(|(row, column, value)| {
+            let slot = &mut next[row as usize];
+            (positions[*slot], values[*slot]) = (column, value);
+            *slot += 1;
+        });
+        Self { starts, positions, values, columns }
     }
 
     /// Moves `entries` into a new row, and widens the matrix to hold them. They may come in any
     /// order, and those at one position are added up.
     pub fn push_row(&mut self, entries: &mut Vec<(u32, T)>) {
-        entries.sort_by_key(|entry| entry.0);
-        for alike in entries.chunk_by(|a, b| a.0 == b.0) {
-            let sum = alike.iter().fold(T::default(), |sum, entry| sum + entry.1);
-            self.widen(alike[0].0 as usize + 1);
-            if sum != T::default() {
-                self.positions.push(alike[0].0);
-                self.values.push(sum);
-            }
+        if !entries.is_sorted_by(|a, b| a.0 < b.0) {
+            entries.sort_by_key(|entry| entry.0);
+            entries.dedup_by(|later, first| {
+                (later.0 == first.0).then(|| first.1 = first.1 + later.1).is_some()
+            });
         }
+        self.widen(entries.last().map_or(0, |last| last.0 as usize + 1));
+        entries.retain(|entry| entry.1 != T::default());
+        self.positions.extend(entries.iter().map(|entry| entry.0));
+        self.values.extend(entries.iter().map(|entry| entry.1));
         self.starts.push(self.values.len());
         entries.clear();
     }
@@ -103,21 +124,11 @@ impl<T: Copy + Default + PartialEq + Add<Output = T>> SparseMatrix<T> {
 
     /// A copy with rows and columns exchanged.
     pub fn transposed(&self) -> Self {
-        let mut starts = vec![0; self.columns + 1];
-        self.positions.iter().for_each(|&column| starts[column as usize + 1] += 1);
-        (0..self.columns).for_each(|column| starts[column + 1] += starts[column]);
-        let count = self.values.len();
-        let (mut next, mut positions, mut values) =
-            (starts.clone(), vec![0; count], vec![T::default(); count]);
-        for row in 0..self.rows() {
-            let (columns, cells) = self.row(row);
-            for (&column, &cell) in columns.iter().zip(cells) {
-                let slot = &mut next[column as usize];
-                (positions[*slot], values[*slot]) = (row as u32, cell);
-                *slot += 1;
-            }
-        }
-        Self { starts, positions, values, columns: self.rows() }
+        let cells = (0..self.rows()).flat_map(|row| {
+            let (columns, values) = self.row(row);
+            columns.iter().zip(values).map(move |(&column, &value)| (column, row as u32, value))
+        });
+        Self::grouped(self.columns, self.rows(), cells)
     }
 }
 

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::dot_table::dot_table;
+use crate::dot_table::dot_table_fetching;
 use crate::vector::{add_scaled, dot, scaled_difference, squared_norm};
 use crate::{Matrix, MatrixView};
 
@@ -87,7 +87,7 @@ impl Subspace {
 
     /// The coordinates of every row, in parallel.
     pub fn all_coordinates(&self, points: MatrixView<'_, f32>) -> Matrix<f32> {
-        const TASK_ROWS: usize = 1024;
+        const TASK_ROWS: usize = 128;
         let mut all = Matrix::zeros(points.rows(), self.dim());
         let rows: Vec<u32> = (0..points.rows() as u32).collect();
         let tasks = all
@@ -122,13 +122,19 @@ impl Subspace {
         let (features, dim) = (self.mean.len(), axes.rows());
         let mut offsets = Matrix::zeros(rows.len().min(BLOCK_ROWS), features);
         let mut products = Matrix::zeros(offsets.rows(), dim);
-        for block in rows.chunks(BLOCK_ROWS) {
+        let mut upcoming = Vec::new();
+        for (index, block) in rows.chunks(BLOCK_ROWS).enumerate() {
             for (slot, &row) in block.iter().enumerate() {
                 scaled_difference(offsets.row_mut(slot), 1.0, points.row(row as usize), &self.mean);
             }
             if features >= FEW_FEATURES {
                 let out = &mut products.values_mut()[..block.len() * dim];
-                dot_table(out, offsets.view().block(0, block.len()), axes);
+                let next =
+                    rows.chunks(BLOCK_ROWS).nth(index + 1).filter(|_| points.exceeds_cache());
+                upcoming.clear();
+                upcoming
+                    .extend(next.unwrap_or_default().iter().map(|&row| points.row(row as usize)));
+                dot_table_fetching(out, offsets.view().block(0, block.len()), axes, &upcoming);
             }
             for slot in 0..block.len() {
                 let (offset, coordinates) = (offsets.row_mut(slot), products.row_mut(slot));

@@ -4,6 +4,22 @@
 
 pub(crate) const LANES: usize = 16;
 
+/// From place n on, a mask of the last n lanes.
+static NEW_LANES: [u32; 2 * LANES] = {
+    let mut masks = [0; 2 * LANES];
+    masks.split_at_mut(LANES).1.copy_from_slice(&[u32::MAX; LANES]);
+    masks
+};
+
+#[inline(always)]
+fn total(lanes: [f32; LANES]) -> f32 {
+    // Opaque, or the compiler splits the loop that led here into the narrow vectors of this sum.
+    let lanes = std::hint::black_box(lanes);
+    let half: [f32; 8] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 8]);
+    let quarter: [f32; 4] = std::array::from_fn(|lane| half[lane] + half[lane + 4]);
+    (quarter[0] + quarter[2]) + (quarter[1] + quarter[3])
+}
+
 #[inline(always)]
 fn sum_pairs(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
     debug_assert_eq!(a.len(), b.len());
@@ -14,18 +30,26 @@ fn sum_pairs(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
         a.len(),
         #[inline(always)]
         || {
-            let ((a_chunks, a_rest), (b_chunks, b_rest)) =
-                (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
-            let mut lanes = [0.0; LANES];
-            for (a, b) in a_chunks.iter().zip(b_chunks) {
-                lanes = std::array::from_fn(|lane| lanes[lane] + term(a[lane], b[lane]));
+            let add = |sums: [f32; LANES], a: &[f32; LANES], b: &[f32; LANES]| -> [f32; LANES] {
+                std::array::from_fn(|lane| sums[lane] + term(a[lane], b[lane]))
+            };
+            let ((a_chunks, rest), b_chunks) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>().0);
+            let (a_pairs, b_pairs) = (a_chunks.as_chunks::<2>(), b_chunks.as_chunks::<2>());
+            // Two sums, so that neither waits for its last addition.
+            let (mut even, mut odd) = ([0.0; LANES], [0.0; LANES]);
+            for (a, b) in a_pairs.0.iter().zip(b_pairs.0) {
+                (even, odd) = (add(even, &a[0], &b[0]), add(odd, &a[1], &b[1]));
             }
-            // Opaque, or the compiler splits the loop above into the narrow vectors of this sum.
-            let lanes = std::hint::black_box(lanes);
-            let half: [f32; 8] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 8]);
-            let quarter: [f32; 4] = std::array::from_fn(|lane| half[lane] + half[lane + 4]);
-            let rest: f32 = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum();
-            (quarter[0] + quarter[2]) + (quarter[1] + quarter[3]) + rest
+            if let ([a], [b]) = (a_pairs.1, b_pairs.1) {
+                even = add(even, a, b);
+            }
+            // The last whole vector holds the rest, beside some values that are counted already.
+            if let (Some(a), Some(b)) = (a.last_chunk::<LANES>(), b.last_chunk::<LANES>()) {
+                let is_new = &NEW_LANES[rest.len()..][..LANES];
+                let fresh = |lane: usize| term(a[lane], b[lane]).to_bits() & is_new[lane];
+                odd = std::array::from_fn(|lane| odd[lane] + f32::from_bits(fresh(lane)));
+            }
+            total(std::array::from_fn(|lane| even[lane] + odd[lane]))
         },
     )
 }

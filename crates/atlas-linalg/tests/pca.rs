@@ -133,7 +133,7 @@ fn scaling_keeps_the_digits_of_any_offset_magnitude_or_outlier() {
     for (offset, step) in [(0.0, 1e-30), (0.0, 1e30), (1e9, 1e-3)] {
         let mut points = Matrix::from_fn(100, 1, |row, _| offset + step * row as f64);
         points[(99, 0)] += step * 1e12;
-        let scaling = Scaling::isotropic(points.view());
+        let scaling = Scaling::with_units(points.view(), vec![1.0; points.columns()]);
         let working = scaling.apply(points.view());
         assert!(working.values().iter().all(|x| x.abs() <= 1.0));
         let restored = scaling.restore(working.view());

@@ -5,17 +5,16 @@
 //! set from the exact neighbours of a few audited points, so recall holds on any data and hard data
 //! costs time instead.
 
-use atlas_linalg::vector::{for_each_within, squared_distance, squared_norm};
+use atlas_linalg::vector::{squared_distance, squared_norm};
 use atlas_linalg::{Matrix, MatrixView, Sample, dense};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use crate::best::Best;
+use crate::best::{Best, Pile};
 use crate::products::Targets;
-use crate::search::EXACT_BLOCK;
 
-const AUDITED_POINTS: usize = 384;
+const AUDITED_POINTS: usize = 256;
 /// The shares of true neighbours that the shortlist and the probed cells must each hold.
 const SHORTLIST_RECALL: f64 = 0.997;
 const PROBE_RECALL: f64 = 0.995;
@@ -26,6 +25,8 @@ const LONGEST_SHORTLIST: usize = 10;
 const CELL_POINTS: usize = 192;
 const CLUSTERING_ROUNDS: usize = 4;
 const CLUSTERING_POINTS_PER_CELL: usize = 40;
+const RANKED_QUERIES: usize = 96;
+const RANKED_TARGETS: usize = 1024;
 
 pub(crate) struct Index<'a> {
     points: MatrixView<'a, f32>,
@@ -74,7 +75,7 @@ impl<'a> Index<'a> {
         let mut places = vec![0; count];
         (0..).zip(&order).for_each(|(place, &row)| places[row as usize] = place);
         let sketch = sketch.view().select(&order);
-        let half_norms = sketch.iter_rows().map(|row| 0.5 * squared_norm(row)).collect();
+        let half_norms = half_norms(sketch.view());
         Some(Self {
             points,
             order,
@@ -95,38 +96,35 @@ impl<'a> Index<'a> {
 
     /// About the `count` nearest other rows of each of `rows`.
     pub(crate) fn nearest(&self, rows: &[u32], count: usize) -> Vec<Best> {
-        let rank = |(&row, shortlist): (&u32, Best)| {
-            let query = self.points.row(row as usize);
-            let mut best = Best::new(count);
-            let mut offer = |other: u32| {
+        let rank = |(&row, mut shortlist): (&u32, Vec<u32>)| {
+            // An outlier's cells can be nearly empty.
+            if shortlist.len() <= count {
+                shortlist = (0..self.points.rows() as u32).collect();
+            }
+            let (query, mut best) = (self.points.row(row as usize), Best::new(count));
+            for (&other, point) in shortlist.iter().zip(self.points.pick(&shortlist)) {
                 if other != row {
-                    best.offer(squared_distance(query, self.points.row(other as usize)), other);
+                    best.offer(squared_distance(query, point), other);
                 }
-            };
-            if shortlist.rows().count() > count {
-                shortlist.rows().for_each(&mut offer);
-            } else {
-                // An outlier's cells can be nearly empty.
-                (0..self.points.rows() as u32).for_each(&mut offer);
             }
             best
         };
         rows.iter().zip(self.shortlists(rows)).map(rank).collect()
     }
 
-    fn shortlists(&self, rows: &[u32]) -> Vec<Best> {
+    fn shortlists(&self, rows: &[u32]) -> impl Iterator<Item = Vec<u32>> {
         let places: Vec<u32> = rows.iter().map(|&row| self.places[row as usize]).collect();
         let queries = self.sketch.view().select(&places);
-        let probed = Targets::new(self.centres.view()).nearest(queries.view(), None, self.probes);
+        let probed = ranked(self.centres.view(), queries.view(), self.probes);
         // One more, since each query finds itself.
-        let mut shortlists = vec![Best::new(self.shortlist + 1); rows.len()];
+        let mut shortlists = vec![Pile::new(self.shortlist + 1); rows.len()];
         let mut visitors = vec![Vec::new(); self.centres.rows()];
         let mut products = Vec::new();
         // The nearest cells go first: their tight bounds let the rest be skimmed.
         for (skipped, taken) in [(0, 1), (1, 3), (4, usize::MAX)] {
             for (query, cells) in (0..).zip(&probed) {
-                let cells = cells.rows().skip(skipped).take(taken);
-                cells.for_each(|cell| visitors[cell as usize].push(query));
+                let cells = cells.iter().skip(skipped).take(taken);
+                cells.for_each(|&cell| visitors[cell as usize].push(query));
             }
             for (visitors, bounds) in visitors.iter_mut().zip(self.cell_starts.windows(2)) {
                 let (start, size) = (bounds[0], bounds[1] - bounds[0]);
@@ -139,17 +137,14 @@ impl<'a> Index<'a> {
                 let cell = self.sketch.view().block(start, size);
                 dense::row_products_into(products, queries.view().select(visitors).view(), cell);
                 for (query, products) in visitors.drain(..).zip(products.chunks(size)) {
-                    let best = &mut shortlists[query as usize];
                     let own = self.half_norms[places[query as usize] as usize];
                     let half_norms = &self.half_norms[start..][..size];
-                    for_each_within(half_norms, products, best.bound() - own, |place, score| {
-                        best.offer(score + own, self.order[start + place]);
-                        best.bound() - own
-                    });
+                    shortlists[query as usize]
+                        .offer_all(own, half_norms, products, |at| self.order[start + at]);
                 }
             }
         }
-        shortlists
+        shortlists.into_iter().map(Pile::into_rows)
     }
 }
 
@@ -173,10 +168,10 @@ impl Audit {
 
     /// How far down the `ranked` lists one must go to meet a `share` of the true neighbours, when
     /// a list names a neighbour by its `key`.
-    fn depth_needed(&self, ranked: &[Best], key: impl Fn(u32) -> u32, share: f64) -> usize {
+    fn depth_needed(&self, ranked: &[Vec<u32>], key: impl Fn(u32) -> u32, share: f64) -> usize {
         let mut depths = Vec::new();
         for (truth, ranked) in self.truth.iter().zip(ranked) {
-            let depth = |row| ranked.rows().position(|entry| entry == key(row));
+            let depth = |row| ranked.iter().position(|&entry| entry == key(row));
             depths.extend(truth.rows().map(|row| depth(row).map_or(usize::MAX, |place| place + 1)));
         }
         depths.sort_unstable();
@@ -186,22 +181,8 @@ impl Audit {
     /// `None` if even the longest shortlist from `sketch` misses too many.
     fn shortlist_needed(&self, sketch: MatrixView<'_, f32>) -> Option<usize> {
         let longest = LONGEST_SHORTLIST * self.neighbours;
-        let (norms, audited): (Vec<f32>, _) =
-            (sketch.iter_rows().map(|row| 0.5 * squared_norm(row)).collect(), &self.rows);
         // Ranked by products, as the index will, so that their rounding is audited too.
-        let rank = |rows: &[u32]| -> Vec<Best> {
-            let products = dense::row_products(sketch.select(rows).view(), sketch);
-            let rank_one = |(&row, products): (&u32, &[f32])| {
-                let (mut best, own) = (Best::new(longest), norms[row as usize]);
-                for_each_within(&norms, products, f32::INFINITY, |other, score| {
-                    best.offer(score + own, other as u32);
-                    best.bound() - own
-                });
-                best
-            };
-            rows.iter().zip(products.iter_rows()).map(rank_one).collect()
-        };
-        let ranked: Vec<Best> = audited.par_chunks(16).flat_map_iter(rank).collect();
+        let ranked = ranked(sketch, sketch.select(&self.rows).view(), longest);
         let depth = self.depth_needed(&ranked, |row| row, SHORTLIST_RECALL);
         (depth <= longest).then(|| depth.max(self.neighbours))
     }
@@ -213,7 +194,7 @@ impl Audit {
         cell_of: &[u32],
     ) -> usize {
         let queries = sketch.select(&self.rows);
-        let ranked = Targets::new(centres).nearest(queries.view(), None, centres.rows());
+        let ranked = ranked(centres, queries.view(), centres.rows());
         self.depth_needed(&ranked, |row| cell_of[row as usize], PROBE_RECALL)
     }
 }
@@ -252,10 +233,30 @@ fn cluster(points: MatrixView<'_, f32>, sample: &[u32], cells: usize) -> Matrix<
 }
 
 fn nearest_centres(centres: MatrixView<'_, f32>, points: MatrixView<'_, f32>) -> Vec<u32> {
-    let targets = Targets::new(centres);
-    let search = |start| {
-        let lists = targets.nearest(points.block(start, EXACT_BLOCK), None, 1);
-        lists.iter().flat_map(Best::rows).collect::<Vec<u32>>()
+    ranked(centres, points, 1).concat()
+}
+
+fn half_norms(rows: MatrixView<'_, f32>) -> Vec<f32> {
+    rows.iter_rows().map(|row| 0.5 * squared_norm(row)).collect()
+}
+
+/// The `count` targets nearest to each query by products alone, nearest first.
+fn ranked(
+    targets: MatrixView<'_, f32>,
+    queries: MatrixView<'_, f32>,
+    count: usize,
+) -> Vec<Vec<u32>> {
+    let norms = half_norms(targets);
+    let rank = |first: usize| {
+        let queries = queries.block(first, RANKED_QUERIES);
+        let (own, mut piles) = (half_norms(queries), vec![Pile::new(count); queries.rows()]);
+        for (start, norms) in (0..).step_by(RANKED_TARGETS).zip(norms.chunks(RANKED_TARGETS)) {
+            let products = dense::row_products(queries, targets.block(start, RANKED_TARGETS));
+            for ((pile, &own), products) in piles.iter_mut().zip(&own).zip(products.iter_rows()) {
+                pile.offer_all(own, norms, products, |at| (start + at) as u32);
+            }
+        }
+        piles.into_iter().map(Pile::into_rows)
     };
-    (0..points.rows()).into_par_iter().step_by(EXACT_BLOCK).flat_map_iter(search).collect()
+    (0..queries.rows()).into_par_iter().step_by(RANKED_QUERIES).flat_map_iter(rank).collect()
 }

@@ -1,6 +1,7 @@
 //! Lists of neighbours.
 
 use crate::SearchError;
+use crate::best::Best;
 
 /// The neighbours of each point; nearest first when a [`Search`](crate::Search) found them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,6 +27,10 @@ impl NeighbourGraph {
             Some((point, neighbour)) => Err(SearchError::UnknownPoint { point, neighbour, points }),
             None => Ok(graph),
         }
+    }
+
+    pub(crate) fn of(lists: &[Best], degree: usize) -> Self {
+        Self::uniform(lists.len(), degree, lists.iter().flat_map(Best::rows).collect())
     }
 
     pub(crate) fn uniform(points: usize, degree: usize, targets: Vec<u32>) -> Self {

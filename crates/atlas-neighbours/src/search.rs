@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use atlas_linalg::{MatrixView, Points};
+use atlas_linalg::MatrixView;
 use rayon::prelude::*;
 
 use crate::NeighbourGraph;
@@ -17,11 +17,11 @@ const TREE_FEATURES: usize = 8;
 /// From this many points an index repays its building.
 const APPROXIMATE_POINTS: usize = 8192;
 /// Squares of larger values could overflow `f32`.
-const LARGEST_VALUE: f64 = 1e15;
+const LARGEST_VALUE: f32 = 1e15;
 /// So few queries do not repay a tree or a table of norms.
 const FEW_QUERIES: usize = 4;
 /// Queries in one task of an exact search.
-pub(crate) const EXACT_BLOCK: usize = 128;
+const EXACT_BLOCK: usize = 128;
 
 /// A search could not be made.
 #[derive(Debug, thiserror::Error)]
@@ -124,8 +124,7 @@ impl Search {
         if queries.rows() <= FEW_QUERIES && self.neighbours <= points.rows() {
             let lists = queries.iter_rows().map(|query| scan(points, query, self.neighbours));
             if let Some(lists) = lists.collect::<Option<Vec<Best>>>() {
-                let targets = lists.iter().flat_map(Best::rows).collect();
-                return Ok(NeighbourGraph::uniform(queries.rows(), self.neighbours, targets));
+                return Ok(NeighbourGraph::of(&lists, self.neighbours));
             }
         }
         self.check(points, points.rows())?;
@@ -138,8 +137,10 @@ impl Search {
             let (points, neighbours) = (points.rows(), self.neighbours);
             return Err(SearchError::TooFewPoints { points, neighbours });
         }
-        match points.find(|x| x.is_nan() | (x.abs() > LARGEST_VALUE)) {
-            Some((row, column, value)) => Err(SearchError::BadValue { row, column, value }),
+        match points.find_beyond(LARGEST_VALUE, true) {
+            Some((row, column)) => {
+                Err(SearchError::BadValue { row, column, value: points.row(row)[column].into() })
+            }
             None => Ok(()),
         }
     }
@@ -164,15 +165,13 @@ impl Search {
                 search,
                 observe,
             )
+        } else if is_own {
+            let lists = Targets::new(points).among_themselves(self.neighbours, observe)?;
+            Ok(NeighbourGraph::of(&lists, self.neighbours))
         } else {
             let targets = Targets::new(points);
-            let search = |rows: &[u32]| {
-                targets.nearest(
-                    queries.select(rows).view(),
-                    is_own.then_some(rows),
-                    self.neighbours,
-                )
-            };
+            let search =
+                |rows: &[u32]| targets.nearest(queries.select(rows).view(), None, self.neighbours);
             self.run(&in_order, EXACT_BLOCK, search, observe)
         }
     }

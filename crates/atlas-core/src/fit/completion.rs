@@ -84,7 +84,7 @@ impl Completion<'_> {
         )?);
         let spreads =
             training.patch_spreads(&patches, (&graph, PATCH_NEIGHBOURS), dim, tuned.spare_axes);
-        Ok(Mixture::estimate(spreads, dim, tuned.spare_axes, Discarded::default()))
+        Ok(Mixture::estimate(&spreads, dim, tuned.spare_axes, Discarded::default()))
     }
 
     fn fill(&mut self, rows: &Matrix<f32>, mixture: &Mixture) -> Result<Matrix<f32>, FitError> {
@@ -126,7 +126,7 @@ fn flat_mixture(rows: Matrix<f32>) -> Result<Mixture, FitError> {
         Matrix::zeros(0, training.points.columns()),
     );
     Ok(Mixture::estimate(
-        vec![training.chart_spread(&mean, &all, &all, spare)],
+        &[training.chart_spread(&mean, &all, &all, spare)],
         1,
         spare,
         Discarded::default(),

@@ -3,12 +3,12 @@
 //! Noise fills small neighbourhoods and curvature fills large ones. In between, local variances
 //! fall sharply after the manifold's own directions, so we look for that gap at growing scales.
 
-use atlas_linalg::vector::squared_distance;
-use atlas_linalg::{MatrixView, Sample, quantile};
+use atlas_linalg::{Matrix, MatrixView, Sample, distance_table, quantile};
 use rayon::prelude::*;
 
 const SAMPLE_ROWS: usize = 6000;
 const ANCHORS: usize = 48;
+const TASK_ROWS: usize = 16;
 const SCALES: [usize; 6] = [16, 32, 64, 128, 256, 512];
 const LARGEST_GAP_DIM: usize = 10;
 /// Ratios between successive variances that settle the matter at once, and that count at all.
@@ -20,18 +20,23 @@ const LARGEST_DIM: usize = 40;
 /// `order` is a random order of the rows, which must be distinct.
 pub(crate) fn estimate_dimension(points: MatrixView<'_, f32>, order: &[u32]) -> usize {
     let rows = &order[..order.len().min(SAMPLE_ROWS)];
-    let around = |&anchor: &u32| {
-        let distance = |&row: &u32| {
-            (squared_distance(points.row(anchor as usize), points.row(row as usize)).to_bits(), row)
-        };
-        let mut ranked: Vec<(u32, u32)> = rows.iter().map(distance).collect();
+    let anchors = points.select(&rows[..rows.len().min(ANCHORS)]);
+    let mut table = Matrix::zeros(rows.len(), anchors.rows());
+    let tasks = table
+        .values_mut()
+        .par_chunks_mut(TASK_ROWS * anchors.rows())
+        .zip(rows.par_chunks(TASK_ROWS));
+    tasks.for_each(|(out, rows)| distance_table(out, points.select(rows).view(), anchors.view()));
+    let around = |anchor: usize| {
+        let distances = table.iter_rows().map(|distances| distances[anchor].to_bits());
+        let mut ranked: Vec<(u32, u32)> = distances.zip(rows.iter().copied()).collect();
         let kept = SCALES[SCALES.len() - 1].min(ranked.len());
         ranked.select_nth_unstable(kept - 1);
         ranked[..kept].sort_unstable();
         ranked[..kept].iter().map(|&(bits, row)| (f64::from(f32::from_bits(bits)), row)).unzip()
     };
     let (distances, balls): (Vec<Vec<f64>>, Vec<Vec<u32>>) =
-        rows.par_iter().take(ANCHORS).map(around).unzip();
+        (0..anchors.rows()).into_par_iter().map(around).unzip();
 
     let mut faint = (FAINT_GAP, None);
     for size in SCALES.into_iter().filter(|&size| size == SCALES[0] || 3 * size <= rows.len()) {

@@ -1,8 +1,5 @@
 //! Summing the points up as small groups and the links between them.
 
-use std::collections::BTreeMap;
-
-use atlas_linalg::Matrix;
 use atlas_linalg::vector::squared_distance;
 use atlas_neighbours::NeighbourGraph;
 use petgraph::unionfind::UnionFind;
@@ -26,12 +23,13 @@ type Edge = (u32, u32, u32);
 /// `extent` is the length of a working unit.
 pub(super) fn landmarks(training: &Training, graph: &NeighbourGraph, extent: f64) -> Landmarks {
     let row = |point: u32| training.points.row(point as usize);
-    let edges_of =
-        |point: u32| {
-            graph.neighbours(point).iter().take(NEIGHBOURS).map(move |&other| {
-                (squared_distance(row(point), row(other)).to_bits(), point, other)
-            })
-        };
+    let edges_of = |point: u32| {
+        let near = graph.neighbours(point);
+        let near = near.iter().zip(training.points.view().pick(near)).take(NEIGHBOURS);
+        near.map(move |(&other, there)| {
+            (squared_distance(row(point), there).to_bits(), point, other)
+        })
+    };
     let points = || (0..training.len() as u32).into_par_iter();
     let mut edges: Vec<Edge> = points().flat_map_iter(edges_of).collect();
     edges.par_sort_unstable();
@@ -40,10 +38,7 @@ pub(super) fn landmarks(training: &Training, graph: &NeighbourGraph, extent: f64
     if groups.is_empty() {
         groups.push(points().collect());
     }
-    let centres =
-        Matrix::par_from_rows(groups.len(), training.points.columns(), |landmark, centre| {
-            centre.copy_from_slice(&training.sample(&groups[landmark]).mean());
-        });
+    let centres = training.means(&groups);
     let mut landmark_of = vec![None; training.len()];
     for (landmark, group) in (0_u32..).zip(&groups) {
         group.iter().for_each(|&point| landmark_of[point as usize] = Some(landmark));
@@ -53,29 +48,33 @@ pub(super) fn landmarks(training: &Training, graph: &NeighbourGraph, extent: f64
         let (a, b) = landmark_of[a as usize].zip(landmark_of[b as usize])?;
         (a != b).then_some([a.min(b), a.max(b)])
     };
-    let mut links = BTreeMap::new();
-    for point in 0..training.len() as u32 {
-        for (rank, &other) in (1_u32..=1000).zip(graph.neighbours(point)) {
-            if let Some(ends) = ends_of(point, other) {
-                links.entry(ends).or_insert(Link { ends, weight: 0.0, length: None }).weight +=
-                    f64::from(rank).powi(-2);
-            }
-        }
-    }
     let radius = |point: u32| {
         landmark_of[point as usize]
             .map_or(0.0, |own| squared_distance(row(point), centres.row(own as usize)).sqrt())
     };
     let radii: Vec<f32> = points().map(radius).collect();
-    for &(bits, a, b) in &edges {
-        if let Some(link) = ends_of(a, b).and_then(|ends| links.get_mut(&ends)) {
-            let length =
-                f64::from(radii[a as usize] + f32::from_bits(bits).sqrt() + radii[b as usize])
-                    * extent;
-            link.length = Some(link.length.map_or(length, |shortest| shortest.min(length)));
-        }
-    }
-    Landmarks { centres, links: links.into_values().collect() }
+    let by_rank = |point: u32| {
+        (1_u32..=1000).zip(graph.neighbours(point)).filter_map(move |(rank, &other)| {
+            Some(Link {
+                ends: ends_of(point, other)?,
+                weight: f64::from(rank).powi(-2),
+                length: None,
+            })
+        })
+    };
+    let by_length = |&(bits, a, b): &Edge| {
+        let length = radii[a as usize] + f32::from_bits(bits).sqrt() + radii[b as usize];
+        Some(Link { ends: ends_of(a, b)?, weight: 0.0, length: Some(f64::from(length) * extent) })
+    };
+    let mut links: Vec<Link> =
+        points().flat_map_iter(by_rank).chain(edges.par_iter().filter_map(by_length)).collect();
+    links.par_sort_by_key(|link| link.ends);
+    let merge = |alike: &[Link]| Link {
+        ends: alike[0].ends,
+        weight: alike.iter().map(|link| link.weight).sum(),
+        length: alike.iter().filter_map(|link| link.length).reduce(f64::min),
+    };
+    Landmarks { centres, links: links.chunk_by(|a, b| a.ends == b.ends).map(merge).collect() }
 }
 
 /// Joins points along the shortest edges first, up to a size that doubles from pass to pass so that

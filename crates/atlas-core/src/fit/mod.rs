@@ -115,7 +115,8 @@ pub(crate) fn fit(
 
     let layout = Layout::new(&optimiser);
     let spreads = layout.spreads(&optimiser, settings.spare_axes, job.observer)?;
-    let mut mixture = Mixture::estimate(spreads, dim, settings.spare_axes, discarded);
+    let mut mixture = Mixture::estimate(&spreads, dim, settings.spare_axes, discarded);
+    drop(spreads);
     if let Some(reduction) = &reduction {
         mixture.lift(&reduction.basis);
     }

@@ -88,9 +88,20 @@ impl<'a> Optimiser<'a> {
         labels: Vec<u32>,
         dim: usize,
     ) -> Result<Self, ProblemError> {
-        let labelling = Labelling::new(problem, labels, &charts)?;
+        // The true costs follow, in parallel.
+        let labelling =
+            Labelling::new(problem, labels, &|_, points: &[u32]| vec![0.0; points.len()])?;
         let stale = vec![true; charts.proposals.len()];
-        Ok(Self { charts, labelling, scratch: ScratchPool::default(), dim, stale })
+        let mut optimiser = Self { charts, labelling, scratch: ScratchPool::default(), dim, stale };
+        let price = |chart: u32| {
+            let members = optimiser.members(optimiser.labelling.interior(chart));
+            (chart, optimiser.charts.costs(chart, &members), members)
+        };
+        let priced: Vec<_> = optimiser.labelling.used_labels().into_par_iter().map(price).collect();
+        for (chart, costs, members) in priced {
+            optimiser.labelling.set_costs(chart, &members, &costs)?;
+        }
+        Ok(optimiser)
     }
 
     /// Expands each chart once, in random order.

@@ -1,14 +1,14 @@
 //! The charts and the assignment that a fit starts from.
 
 use atlas_graphcut::SiteSet;
-use atlas_neighbours::Search;
+use atlas_neighbours::NeighbourGraph;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::Job;
 use super::neighbourhoods::Neighbourhoods;
 use super::optimiser::{Charts, Optimiser, PCA_STEPS, Proposal};
-use super::patches::{group, patches};
+use super::patches::{group, grow, patches};
 use super::training::Training;
 use crate::progress::notify;
 use crate::{FitError, Progress, Recipe};
@@ -43,7 +43,7 @@ impl Job<'_> {
         } else if training.len() / THINNING
             >= REHEARSAL_POINTS.max(REHEARSAL_POINTS_PER_AXIS * (dim + 1) * count)
         {
-            self.rehearse(training, share)?
+            self.rehearse(training, &neighbourhoods.graph, share)?
         } else {
             patches(training, &neighbourhoods.graph, &seeds, self.observer)?
         };
@@ -71,9 +71,14 @@ impl Job<'_> {
         Ok(optimiser)
     }
 
-    /// Fits a thinned copy of the points, and gives each point the chart of the nearest in it.
+    /// Fits a thinned copy of the points, and gives each point the chart of a near one in it.
     /// A local move shifts a border by a few hops, and hops are longer among fewer points.
-    fn rehearse(&mut self, training: &Training, share: f64) -> Result<Vec<u32>, FitError> {
+    fn rehearse(
+        &mut self,
+        training: &Training,
+        graph: &NeighbourGraph,
+        share: f64,
+    ) -> Result<Vec<u32>, FitError> {
         let mut kept = draw(&mut self.random, training.len(), training.len() / THINNING);
         kept.sort_unstable();
         let thinned = training.subset(&kept);
@@ -81,13 +86,14 @@ impl Job<'_> {
         let neighbourhoods = Neighbourhoods::new(self, &thinned, None)?;
         let mut optimiser = self.start(&thinned, &neighbourhoods, share)?;
         self.descend(&mut optimiser, false)?;
-        let total = training.len();
-        let observe = &mut |done| self.observer.observe(Progress::Proposals { done, total });
-        let nearest = Search::new(1).among_observed(
-            thinned.points.view(),
-            training.points.view(),
-            observe,
-        )?;
-        Ok(nearest.edges().map(|(_, near)| optimiser.labelling.label(near)).collect())
+        let mut labels = vec![None; training.len()];
+        for (&point, &label) in kept.iter().zip(optimiser.labelling.labels()) {
+            labels[point as usize] = Some(label);
+        }
+        let seed = |point: u32| {
+            let mut near = [&point].into_iter().chain(graph.neighbours(point));
+            Some((point, near.find_map(|&near| labels[near as usize])?))
+        };
+        grow(training, graph, &(0..training.len() as u32).filter_map(seed).collect::<Vec<_>>())
     }
 }

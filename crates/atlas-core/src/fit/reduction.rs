@@ -48,7 +48,7 @@ impl Reduction {
         let holds =
             |rows: &[u32]| basis.residuals(points, rows).iter().all(|&residual| residual <= limit);
         (kept >= least
-            && order.par_chunks(1024).all(holds)
+            && order.par_chunks(128).all(holds)
             && (is_rounding || lacks_structure(&basis, points, rows, discarded)))
         .then_some(Self { basis, discarded })
     }
@@ -78,7 +78,8 @@ fn lacks_structure(
             .fold(f32::MAX, f32::min)
     };
     let audited = AUDITED_ROWS.min(rows.len());
-    let found = (0..audited).map(|row| f64::from(nearest(row))).sum::<f64>() / audited as f64;
+    let found = (0..audited).into_par_iter().map(nearest).collect::<Vec<f32>>();
+    let found = found.into_iter().map(f64::from).sum::<f64>() / audited as f64;
     // About the least of that many χ² distances.
     let shortfall = (2.0 * (rows.len() as f64).ln() / discarded.directions as f64).sqrt();
     found >= 0.6 * 2.0 * discarded.variance * (-1.4 * shortfall).exp()

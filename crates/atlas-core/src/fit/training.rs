@@ -80,6 +80,14 @@ impl Training {
         Sample::new(self.points.view(), points).weighted(&self.weights)
     }
 
+    /// The mean of each group of points.
+    pub(crate) fn means(&self, groups: &[Vec<u32>]) -> Matrix<f32> {
+        let mut means = Matrix::zeros(groups.len(), self.points.columns());
+        let rows = means.values_mut().par_chunks_mut(self.points.columns()).zip(groups);
+        rows.for_each(|(mean, group)| mean.copy_from_slice(&self.sample(group).mean()));
+        means
+    }
+
     /// A graph over rows as one over points. A point takes the first `most` neighbours of each of
     /// its copies.
     pub(crate) fn merge_graph(

@@ -138,7 +138,7 @@ impl Trials<'_> {
             self.observer,
             Progress::Tuning { done: self.made, total: USUAL_TRIALS.max(self.made) },
         )?;
-        let mixture = Mixture::estimate(spreads.to_vec(), self.dim, spare_axes, self.discarded);
+        let mixture = Mixture::estimate(spreads, self.dim, spare_axes, self.discarded);
         let lens = Lens::direct(&mixture).at_most(12);
         let mut scores = lens.answer(self.held_out.view(), 1, |_, belief, out| {
             // The discarded directions hold their usual noise, under the chart's estimate of it.

@@ -1,6 +1,7 @@
 //! From each chart's sample variances to ones that hold for new points.
 
-use atlas_linalg::{Pca, Subspace};
+use atlas_linalg::Pca;
+use rayon::prelude::*;
 
 use super::{Component, Mixture};
 
@@ -13,7 +14,6 @@ const MOST_CAUTION: f64 = 4.0;
 const LEAST_VARIANCE: f64 = 1e-36;
 
 /// How the members of a chart vary.
-#[derive(Clone)]
 pub(crate) struct Spread {
     pub(crate) pca: Pca,
     /// How many of the axes are the chart's own; the rest are spare.
@@ -79,7 +79,7 @@ fn shrunk_signal(ratio: f64, crowding: f64) -> f64 {
 impl Mixture {
     /// One component for each spread, with up to `spare` spare axes.
     pub(crate) fn estimate(
-        spreads: Vec<Spread>,
+        spreads: &[Spread],
         dim: usize,
         spare: usize,
         discarded: Discarded,
@@ -127,26 +127,26 @@ impl Mixture {
             .filter(|spread| !is_stray(spread))
             .map(|spread| spread.interior_weight)
             .sum();
-        let component = |(spread, axes): (Spread, usize)| {
+        let component = |(spread, axes): (&Spread, usize)| {
             let freedom = spread.freedom(axes);
             let pooled = freedom * spread.noise(axes, discarded) + PRIOR_POINTS * typical_noise;
-            let noise = (pooled / (freedom + PRIOR_POINTS)).max(floor(&spread));
+            let noise = (pooled / (freedom + PRIOR_POINTS)).max(floor(spread));
             // A new point is farther from the mean than the points that made it.
             let widening = (spread.members + 1) as f64 / spread.freedom(0).max(1.0);
             let crowding = spread.crowding(axes);
             let signal =
                 |variance: &f64| noise * shrunk_signal(widening * variance / noise, crowding);
-            let subspace: Subspace = spread.pca.subspace.truncated(axes);
+            let subspace = spread.pca.subspace.truncated(axes);
             let signal = spread.pca.variances[..axes].iter().map(signal).collect();
             Component {
                 subspace,
                 signal,
                 noise,
                 weight: spread.interior_weight / total_weight,
-                is_stray: is_stray(&spread),
+                is_stray: is_stray(spread),
             }
         };
-        let components = spreads.into_iter().zip(kept).map(component).collect();
+        let components = spreads.par_iter().zip(kept).map(component).collect();
         Self {
             components,
             dim,

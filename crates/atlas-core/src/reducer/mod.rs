@@ -140,7 +140,7 @@ impl Reducer {
             let working = self.scaling.apply_sparsely(&rows, wave);
             let too_far = |row: usize| {
                 let (positions, values) = working.row(row);
-                let at = values.iter().position(|&x| f64::from(x).abs() > FARTHEST)?;
+                let at = values.iter().position(|x| x.abs() > FARTHEST)?;
                 Some(out_of_reach(&rows, wave[row] as usize, positions[at] as usize))
             };
             if let Some(error) = (0..wave.len()).into_par_iter().find_map_first(too_far) {
