@@ -105,6 +105,10 @@ pub enum Fault {
     #[error("the array holds {0}, not real numbers")]
     UnsupportedType(String),
     #[error(
+        "the array holds pickled Python objects; save it after astype(float), or labels after astype(str)"
+    )]
+    Pickled,
+    #[error(
         "the header claims a shape of {0:?}; the limits are 1e7 columns, 1e13 values and 1e8 sparse rows"
     )]
     TooLarge(Vec<u64>),

@@ -16,8 +16,7 @@ pub(crate) const PEEK_BYTES: usize = 1 << 14;
 /// A file may expand to this many bytes, and beyond that by this factor.
 const FREE_EXPANSION: u64 = 1 << 30;
 const MOST_EXPANSION: u64 = 800;
-/// Memory is checked each time that this much more has been taken.
-pub(crate) const MEMORY_STEP: usize = 1 << 28;
+const MEMORY_STEP: usize = 1 << 27;
 
 pub(crate) type Input = Box<dyn Read + Send + Sync>;
 
@@ -111,6 +110,23 @@ pub(crate) fn check_expansion(packed: u64, unpacked: u64) -> io::Result<()> {
     Err(io::Error::other(format!(
         "it expands past the limit of 1 GiB and {MOST_EXPANSION} times its size; if it is real, store it uncompressed"
     )))
+}
+
+/// Watches data whose size is not known before it has been read.
+#[derive(Default)]
+pub(crate) struct Growth {
+    checked: usize,
+}
+
+impl Growth {
+    /// Each time that it has grown by a step, checks that there is room for `room` more bytes.
+    pub(crate) fn check(&mut self, bytes: usize, room: usize) -> Result<(), Fault> {
+        if bytes >= self.checked + MEMORY_STEP {
+            self.checked = bytes;
+            check_memory(room as f64)?;
+        }
+        Ok(())
+    }
 }
 
 /// Appends up to `most` bytes. Memory grows with those that arrive, never with what a header claims.

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use atlas_linalg::check_memory;
 
-use crate::formats::Format;
-use crate::input::{Content, read_up_to, split_member};
+use crate::formats::{Format, Opened, npy_strings};
+use crate::input::{Content, Input, read_up_to, split_member};
 use crate::{Cell, ColumnKind, Fault, IoError, ReadOptions, decode_text};
 
 /// Far more than the labels of any table that fits in memory.
@@ -55,21 +55,39 @@ pub fn read_labels(path: &Path, rows: usize) -> Result<Vec<String>, IoError> {
 /// Every line of a text, or every cell of a row or a column.
 fn all_labels(path: &Path, rows: usize) -> Result<Vec<String>, Fault> {
     let (file, member) = split_member(path);
-    let content = Content::open(&file)?;
-    let (mut source, shape) = match Format::of(&content.start)? {
-        Format::Text | Format::Libsvm if member.is_none() => {
-            let mut bytes = Vec::new();
-            if read_up_to(content.input, MOST_TEXT_BYTES + 1, &mut bytes)? > MOST_TEXT_BYTES {
-                return Err(Fault::TooLong { limit: MOST_TEXT_BYTES });
-            }
-            check_memory(
-                2.0 * bytes.len() as f64
-                    + 56.0 * bytes.iter().filter(|&&byte| byte == b'\n').count() as f64,
-            )?;
-            return from_lines(&decode_text(bytes)?);
-        }
-        format => format.open(content, member.as_deref(), &ReadOptions::default(), None)?,
+    let mut content = Content::open(&file)?;
+    let format = Format::of(&content.start)?;
+    let strings = match (&format, &member) {
+        (Format::Text | Format::Libsvm, None) => return from_text(content.input),
+        (Format::Npy, None) => npy_strings(&mut content)?,
+        _ => None,
     };
+    let labels = match strings {
+        Some(texts) => texts.iter().map(|text| label_of(Cell::Text(text.as_bytes()))).collect(),
+        None => from_cells(
+            format.open(content, member.as_deref(), &ReadOptions::default(), None)?,
+            rows,
+        )?,
+    };
+    // An array has no header, so one label too many is a fault.
+    if labels.len() == rows {
+        Ok(labels)
+    } else {
+        Err(Fault::LabelCount { labels: labels.len(), rows })
+    }
+}
+
+fn from_text(input: Input) -> Result<Vec<String>, Fault> {
+    let mut bytes = Vec::new();
+    if read_up_to(input, MOST_TEXT_BYTES + 1, &mut bytes)? > MOST_TEXT_BYTES {
+        return Err(Fault::TooLong { limit: MOST_TEXT_BYTES });
+    }
+    let lines = memchr::memchr_iter(b'\n', &bytes).count();
+    check_memory(2.0 * bytes.len() as f64 + 56.0 * lines as f64)?;
+    from_lines(&decode_text(bytes)?)
+}
+
+fn from_cells((mut source, shape): Opened, rows: usize) -> Result<Vec<String>, Fault> {
     let mut columns: Vec<usize> = (0..shape.columns.len()).collect();
     if columns.len() > 1 {
         columns.retain(|&at| shape.columns[at].kind != ColumnKind::Identifier);
@@ -88,12 +106,7 @@ fn all_labels(path: &Path, rows: usize) -> Result<Vec<String>, Fault> {
             check_memory(56.0 * labels.len() as f64)?;
         }
     }
-    // An array has no header, so one label too many is a fault.
-    if labels.len() == rows {
-        Ok(labels)
-    } else {
-        Err(Fault::LabelCount { labels: labels.len(), rows })
-    }
+    Ok(labels)
 }
 
 /// Whether the first line stands alone among labels that repeat, or is a word above numbers.

@@ -5,10 +5,12 @@ use std::path::Path;
 
 use atlas_linalg::{Points, check_memory, spaced_indices};
 
-use crate::input::MEMORY_STEP;
+use crate::input::Growth;
 use crate::{Column, Fault, Features, Ids, IoError, ReadOptions, TableReader, Values};
 
 const SPARSE_BATCH_ROWS: usize = 4096;
+/// The blocks of a table are never moved, so it needs room only for the next ones.
+const ROOM_AHEAD: usize = 1 << 29;
 
 /// The features of one or more files, stacked.
 #[derive(Clone, Debug)]
@@ -96,7 +98,8 @@ impl Table {
             .at(&path));
         }
         let mut claimed = Some(reader.shape.column_bytes * self.features.count() as f64);
-        let (least, mut unchecked) = (if reader.is_sparse() { SPARSE_BATCH_ROWS } else { 1 }, 0);
+        let least = if reader.is_sparse() { SPARSE_BATCH_ROWS } else { 1 };
+        let (mut bytes, mut growth) = (0, Growth::default());
         while let Some(batch) = reader.next_batch(least)? {
             // After the first rows, so that a file with nothing but a header is called truncated.
             claimed.take().map_or(Ok(()), check)?;
@@ -106,10 +109,8 @@ impl Table {
                 all.extend(labels);
             }
             self.ids.push(&batch);
-            unchecked += self.values.push(batch.values);
-            if unchecked > MEMORY_STEP {
-                check(2.0 * std::mem::take(&mut unchecked) as f64)?;
-            }
+            bytes += self.values.push(batch.values);
+            growth.check(bytes, bytes.min(ROOM_AHEAD)).map_err(|fault| fault.at(&path))?;
             if observe(self.values.shape().0).is_break() {
                 return Ok(ControlFlow::Break(()));
             }

@@ -289,3 +289,19 @@ fn written_tables_read_back_exactly_and_appear_only_when_finished() {
     );
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 4);
 }
+
+#[test]
+fn a_long_text_with_quotes_here_and_there_keeps_its_cells_and_lines() {
+    let notes = ["plain", "\"a, b\"", "\"two\nlines\"", "5\" disk", "\"say \"\"no\"\"\"", ""];
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    let (mut text, mut expected) = ("x,note,y\n".to_owned(), Vec::new());
+    for _ in 0..60_000 {
+        let (x, y) = (random.random::<f64>(), f64::from(random.random_range(0..2000)));
+        let end = ["\n", "\r\n", "\n\n"][random.random_range(0..3)];
+        text += &format!("{x},{},{y}{end}", notes[random.random_range(0..notes.len())]);
+        expected.extend([x, y]);
+    }
+    assert_eq!(values(read(&text)), expected);
+    let line = text.matches('\n').count() + 1;
+    assert!(read(text + "1,a\n").unwrap_err().contains(&format!("line {line} has 2 columns")));
+}

@@ -162,6 +162,38 @@ def test_labels_come_with_libsvm_or_from_any_array(command, digits):
     command.refuses("fit digits.mat:fea -o digits.mat", "would overwrite", status=2)
 
 
+@pytest.mark.parametrize("kind", ["U", ">U7", "S"])
+def test_labels_may_be_an_array_of_strings(command, roll, kind):
+    names = np.where(roll[:, 0] > 0, "right", "left" if kind == "S" else "gauché")
+    np.save("rows.npy", roll)
+    np.save("labels.npy", names.astype(kind))
+    command("train rows.npy --labels labels.npy --method nearest -o model")
+    assert command("predict model rows.npy").split() == ["class", *names]
+    np.save("labels.npy", names.astype(object))
+    command.refuses("train rows.npy --labels labels.npy -o model", "astype(str)")
+
+
+@pytest.mark.parametrize("form", ["csv", "parquet"])
+def test_a_frame_has_the_same_features_and_ids_in_either_form(command, roll, form):
+    frame = pd.DataFrame(roll, columns=list("xyz"), index=pd.RangeIndex(7, 3007, 2, name="id"))
+    frame = frame.assign(high=frame["y"] > 9, sample=np.arange(1500) ** 2)
+    getattr(frame, f"to_{form}")("data")
+    assert command.summary("fit data -o model")["columns"] == ["x", "y", "z", "high"]
+    found = pd.read_csv(io.StringIO(command("score model data --id-column id")))
+    assert found["id"].tolist() == frame.index.tolist()
+    expected = Atlas.load("model").score_samples(frame.drop(columns="sample"))
+    assert np.allclose(found["log_likelihood"], expected)
+
+
+def test_a_missing_list_is_a_row_of_missing_values(command, roll):
+    lists = [None, [], *roll[2:900], None, [1.0, None, 2.0]]
+    pq.write_table(pa.table({"v": lists}), "data", row_group_size=400)
+    assert command.summary("fit data -o model")["missing_cells"] == 10
+    for odd in ([1.0], [1.0] * 4):
+        pq.write_table(pa.table({"v": [*lists, odd]}), "data")
+        command.refuses("fit data -o model", "differ in length")
+
+
 def test_ids_reach_every_table_of_results_as_text(command, roll):
     frame = pd.DataFrame(roll[:300], columns=list("xyz")).assign(
         kind=np.where(roll[:300, 0] > 0, "=1+1", "b")

@@ -55,6 +55,63 @@ impl Encoding {
     }
 }
 
+fn npy_header(start: &[u8], input: impl Read) -> Result<NpyHeader, Fault> {
+    // npyz allocates what the header claims and parses nested brackets by recursion.
+    let length = match *start {
+        [_, _, _, _, _, _, 1, _, a, b, ..] => u32::from_le_bytes([a, b, 0, 0]),
+        [_, _, _, _, _, _, _, _, a, b, c, d, ..] => u32::from_le_bytes([a, b, c, d]),
+        _ => 0,
+    } as usize;
+    if length > LONGEST_NPY_HEADER {
+        return Err(Fault::BadHeader(format!("it claims {length} bytes")));
+    }
+    if start.iter().skip(10).take(length).filter(|byte| b"([{".contains(byte)).count() > 4 {
+        return Err(Fault::UnsupportedType("records".to_owned()));
+    }
+    if memchr::memmem::find(&start[..start.len().min(10 + length)], b"'|O'").is_some() {
+        return Err(Fault::Pickled);
+    }
+    NpyHeader::from_reader(input).map_err(|error| Fault::BadHeader(error.to_string()))
+}
+
+/// The strings of an NPY file that has one row or column of them; `None` if it holds no strings.
+pub(crate) fn npy_strings(content: &mut Content) -> Result<Option<Vec<String>>, Fault> {
+    let header = npy_header(&content.start, &content.start[..])?;
+    let DType::Plain(plain) = header.dtype() else { return Ok(None) };
+    let (is_wide, big_endian) =
+        (plain.type_char() == TypeChar::UnicodeStr, plain.endianness() == Endianness::Big);
+    if !is_wide && plain.type_char() != TypeChar::ByteStr {
+        return Ok(None);
+    }
+    let (rows, width) = check_shape(header.shape())?;
+    if rows > 1 && width > 1 {
+        return Err(Fault::ManyLabelColumns);
+    }
+    let (count, size) = (
+        rows * width as u64,
+        plain.size_field().saturating_mul(if is_wide { 4 } else { 1 }).max(1),
+    );
+    let (length, mut bytes) = (count.saturating_mul(size), Vec::new());
+    npy_header(&content.start, &mut content.input)?;
+    if read_up_to(&mut content.input, length, &mut bytes)? < length {
+        return Err(Fault::Truncated { rows });
+    }
+    check_memory(56.0 * count as f64)?;
+    let letter = |&code: &[u8; 4]| {
+        let code = if big_endian { u32::from_be_bytes(code) } else { u32::from_le_bytes(code) };
+        char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER)
+    };
+    let text = |cell: &[u8]| -> String {
+        let padded = if is_wide {
+            cell.as_chunks().0.iter().map(letter).collect()
+        } else {
+            String::from_utf8_lossy(cell)
+        };
+        padded.trim_end_matches('\0').to_owned()
+    };
+    Ok(Some(bytes.chunks(size as usize).map(text).collect()))
+}
+
 pub(super) struct ArraySource {
     input: Input,
     encoding: Encoding,
@@ -70,20 +127,7 @@ pub(super) struct ArraySource {
 
 impl ArraySource {
     pub(super) fn open_npy(Content { start, mut input, .. }: Content) -> Result<Self, Fault> {
-        // npyz allocates what the header claims and parses nested brackets by recursion.
-        let length = match start[..] {
-            [_, _, _, _, _, _, 1, _, a, b, ..] => u32::from_le_bytes([a, b, 0, 0]),
-            [_, _, _, _, _, _, _, _, a, b, c, d, ..] => u32::from_le_bytes([a, b, c, d]),
-            _ => 0,
-        } as usize;
-        if length > LONGEST_NPY_HEADER {
-            return Err(Fault::BadHeader(format!("it claims {length} bytes")));
-        }
-        if start.iter().skip(10).take(length).filter(|byte| b"([{".contains(byte)).count() > 4 {
-            return Err(Fault::UnsupportedType("records".to_owned()));
-        }
-        let header = NpyHeader::from_reader(&mut input)
-            .map_err(|error| Fault::BadHeader(error.to_string()))?;
+        let header = npy_header(&start, &mut input)?;
         let encoding = match header.dtype() {
             DType::Plain(plain) => Encoding::new(
                 plain.type_char(),

@@ -1,13 +1,13 @@
 //! LIBSVM text: on each line a label, and then `index:value` for the cells that are not zero.
 
-use atlas_linalg::{Points, SparseMatrix, check_memory};
+use atlas_linalg::{Points, SparseMatrix};
 
-use super::lines::{Line, Lines, parse_runs, whole, words};
+use super::lines::{Lines, Run, whole, words};
 use super::sparse::{Block, SparseSource, check_sparse_shape};
 use super::{MOST_COLUMNS, Opened, Shape};
 use crate::columns::Origin;
 use crate::error::excerpt;
-use crate::input::Input;
+use crate::input::{Growth, Input};
 use crate::labels::label_of;
 use crate::{Cell, ColumnKind, Decimal, Fault, Features, ReadOptions};
 
@@ -42,9 +42,9 @@ pub(super) fn is_start(text: &str, is_whole: bool) -> bool {
     text.split(['\n', '\r']).filter_map(vote).sum::<i32>() > 0
 }
 
-fn parse(lines: &[Line<'_>], first_index: u8) -> Result<Block, Fault> {
+fn parse(lines: Run<'_>, first_index: u8) -> Result<Block, Fault> {
     let (mut block, mut entries) = (Block::new(SparseMatrix::new(0)), Vec::new());
-    for &(line, text) in lines.iter().filter(|line| !line.1.starts_with(b"#")) {
+    for (line, text) in lines.filter(|line| !line.1.starts_with(b"#")) {
         let flaw = |what: String| Fault::Line { line, what };
         let (label, pairs) = split(text);
         for word in pairs {
@@ -85,7 +85,8 @@ pub(super) fn open(
     let mut next = move || {
         let Some(lines) = lines.next_block()? else { return Ok(None) };
         let mut block = Block::new(SparseMatrix::new(0));
-        parse_runs(&lines, |run| parse(run, given.unwrap_or(0)))?
+        lines
+            .parse_parts(|run| parse(run, given.unwrap_or(0)))?
             .into_iter()
             .for_each(|run| block.append(run));
         Ok::<_, Fault>(Some(block))
@@ -108,14 +109,11 @@ pub(super) fn open(
     }
 
     // The width, and where the indices start, show only in the whole file.
-    let mut checked = 0;
+    let mut growth = Growth::default();
     while let Some(block) = next()? {
         all.append(block);
         let bytes = 12 * all.matrix.values().len() + 48 * all.matrix.rows();
-        if bytes > 2 * checked {
-            checked = bytes;
-            check_memory(2.0 * bytes as f64)?;
-        }
+        growth.check(bytes, 2 * bytes)?;
     }
     let (rows, mut width) = all.matrix.shape();
     let has_zero = (0..rows).any(|row| all.matrix.row(row).0.first() == Some(&0));

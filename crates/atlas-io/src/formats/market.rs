@@ -3,7 +3,7 @@
 use atlas_linalg::check_memory;
 
 use super::Opened;
-use super::lines::{Line, Lines, parse_runs, whole, words};
+use super::lines::{Line, Lines, Run, whole, words};
 use super::sparse::{SparseSource, check_sparse_shape};
 use crate::error::excerpt;
 use crate::input::Input;
@@ -13,6 +13,10 @@ const BANNER: &str = "%%matrixmarket";
 
 pub(super) fn is_header(text: &str) -> bool {
     text.trim_start().get(..BANNER.len()).is_some_and(|start| start.eq_ignore_ascii_case(BANNER))
+}
+
+fn is_data(line: &Line<'_>) -> bool {
+    !line.1.starts_with(b"%")
 }
 
 struct Header {
@@ -68,7 +72,7 @@ impl Header {
     }
 
     /// A dense matrix's cells get their places later.
-    fn cell(&self, &(line, text): &Line<'_>) -> Result<(u32, u32, f64), Fault> {
+    fn cell(&self, (line, text): Line<'_>) -> Result<(u32, u32, f64), Fault> {
         let flaw = |what: String| Fault::Line { line, what };
         let mut words = words(text);
         let mut index = |count: usize| match words.next().and_then(whole) {
@@ -96,6 +100,10 @@ impl Header {
         }
     }
 
+    fn cells(&self, lines: Run<'_>) -> Result<Vec<(u32, u32, f64)>, Fault> {
+        lines.filter(is_data).map(|line| self.cell(line)).collect()
+    }
+
     /// Column by column, and only the lower triangle if that is mirrored.
     fn dense_places(&self) -> impl Iterator<Item = (u32, u32)> {
         (0..self.shape.1 as u32).flat_map(|column| {
@@ -109,17 +117,14 @@ pub(super) fn open(input: Input) -> Result<Opened, Fault> {
     let (mut lines, mut banner, mut header, mut cells) =
         (Lines::new(input), None, None, Vec::new());
     while let Some(mut block) = lines.next_block()? {
-        banner = banner
-            .or_else(|| block.first().map(|line| String::from_utf8_lossy(line.1).into_owned()));
-        block.retain(|line| !line.1.starts_with(b"%"));
-        if let (None, Some(banner), [_, ..]) = (&header, &banner, &block[..]) {
-            header = Some(Header::new(banner, block.remove(0))?);
+        banner = banner.or_else(|| Some(String::from_utf8_lossy(block.next()?.1).into_owned()));
+        if let (None, Some(banner)) = (&header, &banner) {
+            header = block.find(is_data).map(|sizes| Header::new(banner, sizes)).transpose()?;
         }
         let Some(header) = &header else { continue };
-        let runs = parse_runs(&block, |run| {
-            run.iter().map(|line| header.cell(line)).collect::<Result<Vec<_>, _>>()
-        })?;
-        cells.extend(runs.into_iter().flatten());
+        for part in block.parse_parts(|lines| header.cells(lines))? {
+            cells.extend_from_slice(&part);
+        }
         if cells.len() as u64 > header.entries {
             return Err(Fault::Damaged(format!(
                 "it has more than the {} entries that its header promises",

@@ -1,6 +1,7 @@
 //! Each format as a source of rows.
 
 mod array;
+mod identifiers;
 mod images;
 mod libsvm;
 mod lines;
@@ -8,17 +9,18 @@ mod market;
 mod matlab;
 mod npz;
 mod parquet;
-mod shared_file;
 mod sparse;
 mod text;
+mod transposed;
 
 use std::path::Path;
 
 use atlas_linalg::SparseRow;
 
+pub(crate) use self::array::npy_strings;
 pub(crate) use self::images::image_files;
-pub(crate) use self::sparse::transposed;
 pub use self::text::Decimal;
+pub(crate) use self::transposed::transposed;
 use crate::columns::Origin;
 use crate::input::{Content, PEEK_BYTES, split_member};
 use crate::{Cell, Column, ColumnKind, Fault, Features, ReadOptions, decode_text};

@@ -1,10 +1,9 @@
-//! Rows that are held as a sparse matrix, and tables turned on their side.
+//! Rows that are held as a sparse matrix.
 
 use atlas_linalg::{Points, SparseMatrix, SparseRow, check_memory};
 
 use super::{Opened, Shape, Source, check_shape};
-use crate::labels::label_of;
-use crate::{Cell, Column, ColumnKind, Fault, ReadOptions, TableReader};
+use crate::{Cell, Fault};
 
 const MOST_ROWS: u64 = 100_000_000;
 
@@ -64,7 +63,7 @@ impl SparseSource {
             return Err(outside());
         }
         check_memory(32.0 * cells.len() as f64)?;
-        Ok(Self::open(Block::new(SparseMatrix::from_cells(rows, columns, cells)), columns, None))
+        Ok(Self::open(Block::new(SparseMatrix::from_cells(rows, columns, &cells)), columns, None))
     }
 
     /// A matrix in compressed rows, or else columns, whose lists begin at `starts`.
@@ -143,51 +142,4 @@ impl Source for SparseSource {
         let Self { outside, width, .. } = self;
         (*outside > 0).then(|| format!("values beyond the {width} features of the model or the first file were passed over: {outside}"))
     }
-}
-
-/// The numbers of a file with rows and columns exchanged. Its first column of names becomes the
-/// header, and its header the column `id`.
-pub(crate) fn transposed(path: &std::path::Path, options: &ReadOptions) -> Result<Opened, Fault> {
-    let as_saved = ReadOptions {
-        columns: None,
-        drop: None,
-        labels: None,
-        ids: None,
-        transpose: false,
-        ..options.clone()
-    };
-    let mut reader = TableReader::open(path, &as_saved).map_err(|error| error.fault)?;
-    let naming = reader
-        .columns()
-        .iter()
-        .position(|column| matches!(column.kind, ColumnKind::Text | ColumnKind::Identifier));
-    let ids = reader.features().names().map(<[String]>::to_vec);
-    let width = reader.features().count();
-    let (mut matrix, mut names) = (SparseMatrix::new(width), Vec::new());
-    let (mut entries, mut cells, mut checked) = (Vec::new(), vec![0.0; width], 0);
-    while let Some(batch) = reader.next_batch(1).map_err(|error| error.fault)? {
-        for row in 0..batch.values.rows() {
-            if let Some((positions, values)) = batch.values.sparse_row(row) {
-                entries.extend(positions.iter().copied().zip(values.iter().copied()));
-            } else {
-                batch.values.read_row(row, &mut cells);
-                entries.extend((0..).zip(cells.iter().copied()).filter(|entry| entry.1 != 0.0));
-            }
-            matrix.push_row(&mut entries);
-            names.push(naming.map(|at| label_of(batch.cell(row, at))));
-        }
-        if matrix.values().len() > 2 * checked {
-            checked = matrix.values().len();
-            check_memory(36.0 * checked as f64)?;
-        }
-    }
-    drop(reader);
-    check_sparse_shape(width as u64, matrix.rows() as u64)?;
-    let has_ids = ids.is_some();
-    let block = Block { texts: ids.unwrap_or_default(), ..Block::new(matrix.transposed()) };
-    let (source, shape) = SparseSource::open(block, names.len(), None);
-    let columns =
-        names.into_iter().map(|name| Column { name, kind: ColumnKind::Numbers }).collect();
-    let shape = Shape { columns, ..shape };
-    Ok((source, if has_ids { shape.with_column("id", ColumnKind::RowName) } else { shape }))
 }

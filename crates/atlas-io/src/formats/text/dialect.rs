@@ -51,8 +51,9 @@ impl Sample {
         let (mut source, mut record) = (Records::new(text, syntax), Record::default());
         let (mut records, mut widths) = (Vec::new(), BTreeMap::new());
         while records.len() < SAMPLE_RECORDS && source.read(&mut record)? {
-            let has_number = record.cells.iter().any(|cell| Content::of(cell) == Content::Number);
-            let (with_numbers, all) = widths.entry(record.cells.len()).or_insert((0, 0));
+            record.cut(syntax.delimiter);
+            let has_number = record.cells().any(|cell| Content::of(cell) == Content::Number);
+            let (with_numbers, all) = widths.entry(record.width()).or_insert((0, 0));
             (*with_numbers, *all) = (*with_numbers + usize::from(has_number), *all + 1);
             records.push(record.clone());
         }
@@ -63,27 +64,24 @@ impl Sample {
 
     /// The records of the table's width.
     pub(crate) fn body(&self) -> impl Iterator<Item = &Record> {
-        self.records.iter().filter(|record| record.cells.len() == self.width)
+        self.records.iter().filter(|record| record.width() == self.width)
     }
 
     fn rows_with_digits(&self) -> usize {
-        self.records
-            .iter()
-            .filter(|record| record.cells.as_slice().iter().any(u8::is_ascii_digit))
-            .count()
+        self.records.iter().filter(|record| record.text.iter().any(u8::is_ascii_digit)).count()
     }
 
     /// Whether the last row holds anything but plain numbers.
     fn has_words(&self) -> bool {
         let is_word = |cell| Decimal::Point.parse(cell).or(Decimal::Comma.parse(cell)).is_none();
-        self.body().last().is_none_or(|record| record.cells.iter().any(is_word))
+        self.body().last().is_none_or(|record| record.cells().any(is_word))
     }
 
     /// The mark that most numbers are written with.
     pub(crate) fn decimal(&self) -> Result<Decimal, Fault> {
         let written_with = |mark: u8, decimal: Decimal| {
             let cells =
-                self.body().flat_map(|record| record.cells.iter().map(|cell| (record.line, cell)));
+                self.body().flat_map(|record| record.cells().map(|cell| (record.line, cell)));
             cells.filter(move |(_, cell)| cell.contains(&mark) && decimal.parse(cell).is_some())
         };
         let commas: Vec<_> = written_with(b',', Decimal::Comma).collect();

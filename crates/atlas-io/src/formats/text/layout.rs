@@ -4,27 +4,8 @@ use super::dialect::Sample;
 use super::number::{Content, Decimal, whole_number};
 use super::records::Record;
 use crate::error::excerpt;
+use crate::formats::identifiers::is_identifier;
 use crate::{Column, ColumnKind, Fault, ReadOptions};
-
-/// Under these names, whole numbers identify the rows if they only ever rise.
-const ROW_NOUNS: [&str; 16] = [
-    "case",
-    "idx",
-    "item",
-    "key",
-    "no",
-    "nr",
-    "num",
-    "number",
-    "obs",
-    "participant",
-    "patient",
-    "record",
-    "row",
-    "sample",
-    "serial",
-    "subject",
-];
 
 pub(crate) struct Layout {
     pub(crate) columns: Vec<Column>,
@@ -51,7 +32,7 @@ impl Layout {
             && !is_empty(names.len())
         {
             let all_whole =
-                rows.iter().all(|row| row.cells.iter().all(|cell| whole_number(cell).is_some()));
+                rows.iter().all(|row| row.cells().all(|cell| whole_number(cell).is_some()));
             if names.len() == 1
                 && sample.syntax.delimiter == b','
                 && all_whole
@@ -67,21 +48,11 @@ impl Layout {
         let mut columns: Vec<Column> = Vec::new();
         for (at, &kind) in survey.kinds.iter().enumerate() {
             let name = names.as_ref().map(|names| names.get(at).cloned().unwrap_or_default());
-            let folded = name.as_ref().map(|name| name.to_lowercase());
-            let is_whole = || rows.iter().all(|row| whole_number(row.cell(at)).is_some());
-            let counts_up = || {
-                let numbers = rows.iter().map(|row| whole_number(row.cell(at)));
-                rows.len() > 2 && is_whole() && numbers.is_sorted_by(|a, b| a < b)
-            };
-            let kind = match folded.as_deref() {
+            let numbers = rows.iter().map(|row| whole_number(row.cell(at)));
+            let kind = match name.as_deref() {
                 None | Some("") if is_empty(at) => ColumnKind::Blank,
                 Some("") if at == 0 => ColumnKind::Identifier,
-                Some(_) if name.as_deref().is_some_and(is_identifier_name) && is_whole() => {
-                    ColumnKind::Identifier
-                }
-                Some(name) if ROW_NOUNS.contains(&name.trim_end_matches('.')) && counts_up() => {
-                    ColumnKind::Identifier
-                }
+                Some(name) if is_identifier(name, numbers) => ColumnKind::Identifier,
                 _ => kind,
             };
             columns.push(Column { name, kind });
@@ -95,29 +66,16 @@ impl Layout {
     }
 }
 
-pub(crate) fn is_identifier_name(name: &str) -> bool {
-    let folded = name.to_lowercase();
-    let is_camel_case = ["ID", "Id"]
-        .iter()
-        .filter_map(|end| name.strip_suffix(end))
-        .any(|start| start.ends_with(char::is_lowercase));
-    matches!(&*folded, "id" | "index" | "#")
-        || folded.starts_with("unnamed: 0")
-        || ["_id", " id", ".id"].iter().any(|end| folded.ends_with(end))
-        || is_camel_case
-}
-
 fn column_kinds(sample: &Sample) -> Vec<ColumnKind> {
     let mut surplus_words = vec![0_i32; sample.width];
     // The first row may be a header, and rows without a number may be titles.
-    let has_number =
-        |row: &&Record| row.cells.iter().any(|cell| Content::of(cell) == Content::Number);
+    let has_number = |row: &&Record| row.cells().any(|cell| Content::of(cell) == Content::Number);
     let mut rows: Vec<&Record> = sample.body().filter(has_number).collect();
     if rows.is_empty() {
         rows.extend(sample.body());
     }
     for row in &rows[usize::from(rows.len() > 1)..] {
-        for (surplus, cell) in surplus_words.iter_mut().zip(&row.cells) {
+        for (surplus, cell) in surplus_words.iter_mut().zip(row.cells()) {
             *surplus += match Content::of(cell) {
                 Content::Word => 1,
                 Content::Number => -2,
@@ -171,7 +129,7 @@ impl<'a> Survey<'a> {
 
     fn names(&self, header: &Record) -> Vec<String> {
         let name = |cell| String::from_utf8_lossy(cell).trim().trim_matches('"').to_owned();
-        let mut names: Vec<String> = header.cells.iter().map(name).collect();
+        let mut names: Vec<String> = header.cells().map(name).collect();
         // NumPy writes its header as a comment.
         if names[0] == "#" && names.len() > self.sample.width {
             names.remove(0);
@@ -184,8 +142,8 @@ impl<'a> Survey<'a> {
 
     /// The cells of `record` that stand over numbers.
     fn over_numbers<'r>(&self, record: &'r Record) -> Vec<&'r [u8]> {
-        let shift = self.sample.width.saturating_sub(record.cells.len()).min(1);
-        let cells = record.cells.iter().zip(&self.kinds[shift..]);
+        let shift = self.sample.width.saturating_sub(record.width()).min(1);
+        let cells = record.cells().zip(&self.kinds[shift..]);
         cells.filter(|(_, kind)| **kind == ColumnKind::Numbers).map(|(cell, _)| cell).collect()
     }
 
@@ -198,7 +156,7 @@ impl<'a> Survey<'a> {
         let (words, numbers) = (count(Content::Word), count(Content::Number));
         let is_full_width = (width.saturating_sub(1)..=width).contains(&names.len());
         let starts_with_word = Content::of(record.cell(0)) == Content::Word;
-        let is_row_of_data = record.cells.len() >= width && numbers > 0 && words == 0;
+        let is_row_of_data = record.width() >= width && numbers > 0 && words == 0;
 
         if is_row_of_data {
             return self.role_of_numbers(index, &cells);

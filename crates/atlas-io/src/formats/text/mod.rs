@@ -4,12 +4,14 @@ mod dialect;
 mod layout;
 mod number;
 mod records;
+mod tidy;
 
 use std::io::{Cursor, Read};
 
+use rayon::prelude::*;
+
 use self::dialect::Sample;
 use self::layout::Layout;
-pub(super) use self::layout::is_identifier_name;
 pub use self::number::Decimal;
 use self::records::{Record, Records};
 use super::lines::{LONGEST_LINE, line_end};
@@ -78,31 +80,25 @@ pub(super) fn open(input: Input, options: &ReadOptions) -> Result<Opened, Fault>
 
 impl Source for TextSource {
     fn read_rows(&mut self, most: usize) -> Result<usize, Fault> {
-        let (width, mut bytes) = (self.width, 0);
-        for count in 0..most {
+        let (mut count, mut bytes) = (0, 0);
+        while count < most && bytes <= LONGEST_LINE {
             if count == self.rows.len() {
                 self.rows.push(Record::default());
             }
-            let row = &mut self.rows[count];
-            if !self.records.read(row)? {
-                return Ok(count);
+            if !self.records.read(&mut self.rows[count])? {
+                break;
             }
-            if let Some(line) = row.runaway_quote(self.delimiter, width) {
-                return Err(Fault::OpenQuote { line });
-            }
-            if row.cells.len() < width || !row.is_blank_from(width) {
-                return Err(Fault::Ragged {
-                    line: row.line,
-                    found: row.cells.len(),
-                    expected: width,
-                });
-            }
-            bytes += row.cells.as_slice().len();
-            if bytes > LONGEST_LINE {
-                return Ok(count + 1);
-            }
+            (count, bytes) = (count + 1, bytes + self.rows[count].text.len());
         }
-        Ok(most)
+        let (delimiter, width) = (self.delimiter, self.width);
+        let cut = |row: &mut Record| {
+            row.cut(delimiter);
+            let is_ragged = row.width() < width || !row.is_blank_from(width);
+            let ragged = || Fault::Ragged { line: row.line, found: row.width(), expected: width };
+            let open_quote = row.runaway_quote(delimiter, width);
+            open_quote.map(|line| Fault::OpenQuote { line }).or_else(|| is_ragged.then(ragged))
+        };
+        self.rows[..count].par_iter_mut().find_map_first(cut).map_or(Ok(count), Err)
     }
 
     fn cell(&self, row: usize, column: usize) -> Cell<'_> {
@@ -110,8 +106,8 @@ impl Source for TextSource {
     }
 
     fn read_features(&self, row: usize, positions: &[usize], out: &mut [f64]) {
-        let cells = &self.rows[row].cells;
-        let parse = |at: usize| self.decimal.parse(&cells[at]).unwrap_or(f64::INFINITY);
+        let record = &self.rows[row];
+        let parse = |at: usize| self.decimal.parse(record.cell(at)).unwrap_or(f64::INFINITY);
         out.iter_mut().zip(positions).for_each(|(out, &at)| *out = parse(at));
     }
 

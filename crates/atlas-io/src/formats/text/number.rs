@@ -1,5 +1,7 @@
 //! What the text of one cell means.
 
+use crate::formats::lines::whole;
+
 const MISSING: [&str; 9] = ["", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", "?"];
 
 /// The mark between the whole and the fractional part of a number.
@@ -15,9 +17,11 @@ impl Decimal {
     /// The value of a cell: NaN if it is missing, `None` if it is not a number.
     #[inline]
     pub(crate) fn parse(self, cell: &[u8]) -> Option<f64> {
-        // Most cells of images and counts.
-        if let [digit @ b'0'..=b'9'] = *cell {
-            return Some((digit - b'0').into());
+        // The cells of images and counts.
+        if cell.len() <= 3
+            && let Some(value) = whole(cell)
+        {
+            return Some(f64::from(value as u32));
         }
         let cell = cell.trim_ascii();
         let number = match self {
@@ -36,6 +40,11 @@ impl Decimal {
         let text = str::from_utf8(cell).ok()?;
         if MISSING.iter().any(|marker| text.eq_ignore_ascii_case(marker)) {
             return Some(f64::NAN);
+        }
+        if let Some(truth) =
+            ["false", "true"].iter().position(|word| text.eq_ignore_ascii_case(word))
+        {
+            return Some(truth as f64);
         }
         // Typeset minus signs and no-break spaces, and quotes after a separator's space.
         let plain = text.trim().trim_matches('"').replace('\u{2212}', "-");

@@ -1,11 +1,14 @@
 //! Cutting text into records with their line numbers.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
-use csv::ByteRecord;
+use csv_core::ReadRecordResult;
 
+use super::tidy::Tidy;
 use crate::Fault;
 use crate::formats::lines::{LONGEST_LINE, too_long};
+
+const BUFFER_BYTES: usize = 1 << 19;
 
 /// How a text is cut.
 #[derive(Clone, Copy, Debug)]
@@ -19,40 +22,63 @@ pub(crate) struct Syntax {
 /// One row of text.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Record {
-    pub(crate) cells: ByteRecord,
+    /// The cells, with `gap` bytes between them.
+    pub(crate) text: Vec<u8>,
+    gap: usize,
+    /// Where each cell ends; empty until the record is [cut](Self::cut).
+    ends: Vec<usize>,
     /// The line that it ends on, from 1.
     pub(crate) line: u64,
 }
 
 impl Record {
+    pub(crate) fn cut(&mut self, delimiter: u8) {
+        if self.ends.is_empty() {
+            self.ends.extend(memchr::memchr_iter(delimiter, &self.text));
+            self.ends.push(self.text.len());
+        }
+    }
+
+    pub(crate) fn width(&self) -> usize {
+        self.ends.len()
+    }
+
     /// Empty beyond the end. The `\r` of a CRLF line end is taken off.
     #[inline]
     pub(crate) fn cell(&self, column: usize) -> &[u8] {
-        let cell = self.cells.get(column).unwrap_or_default();
+        let Some(&end) = self.ends.get(column) else { return &[] };
+        let start = column.checked_sub(1).map_or(0, |before| self.ends[before] + self.gap);
+        let cell = &self.text[start..end];
         cell.strip_suffix(b"\r").unwrap_or(cell)
+    }
+
+    pub(crate) fn cells(&self) -> impl Iterator<Item = &[u8]> {
+        (0..self.width()).map(|column| self.cell(column))
     }
 
     /// The line on which a quote opens that runs on through what look like rows of `width` cells.
     pub(crate) fn runaway_quote(&self, delimiter: u8, width: usize) -> Option<u64> {
-        self.cells.as_slice().contains(&b'\n').then_some(())?;
-        let count = |text: &[u8], mark: u8| text.iter().filter(|&&byte| byte == mark).count();
-        let breaks = count(self.cells.as_slice(), b'\n');
+        let count = |text: &[u8], mark: u8| memchr::memchr_iter(mark, text).count();
+        let breaks = Some(count(&self.text, b'\n')).filter(|&breaks| breaks > 0)?;
         let is_row = |line: &[u8]| {
             count(line, delimiter) + 1 >= width && line.iter().any(u8::is_ascii_digit)
         };
         let has_rows = |cell: &[u8]| cell.split(|&byte| byte == b'\n').skip(1).any(is_row);
         // A quote that is never closed takes in the last line end too.
-        let is_unclosed = self.cells.as_slice().ends_with(b"\n");
-        self.cells.iter().any(has_rows).then(|| self.line + u64::from(is_unclosed) - breaks as u64)
+        let is_unclosed = self.text.ends_with(b"\n");
+        self.cells().any(has_rows).then(|| self.line + u64::from(is_unclosed) - breaks as u64)
     }
 
     pub(crate) fn is_blank_from(&self, column: usize) -> bool {
-        (column..self.cells.len()).all(|column| self.cells[column].trim_ascii().is_empty())
+        (column..self.width()).all(|column| self.cell(column).trim_ascii().is_empty())
     }
 }
 
 pub(crate) struct Records<R> {
-    reader: csv::Reader<io::Chain<Lines<R>, &'static [u8]>>,
+    input: BufReader<io::Chain<Tidy<R>, &'static [u8]>>,
+    /// It reads the records that have quotes, and keeps the count of lines.
+    parser: csv_core::Reader,
+    delimiter: u8,
     /// Rows of separators alone, which spreadsheets leave behind.
     pub(crate) empty_rows: u64,
     /// If set, an empty row of this many cells is a row of missing values.
@@ -61,96 +87,72 @@ pub(crate) struct Records<R> {
 
 impl<R: Read> Records<R> {
     pub(crate) fn new(text: R, syntax: Syntax) -> Self {
-        let lines = Lines {
-            text,
-            syntax,
-            length: 0,
-            in_record: 0,
-            at_start: true,
-            gap: false,
-            quoted: false,
-        };
-        let reader = csv::ReaderBuilder::new()
-            .has_headers(false)
-            .flexible(true)
+        let parser = csv_core::ReaderBuilder::new()
             .delimiter(syntax.delimiter)
-            .terminator(csv::Terminator::Any(b'\n'))
-            .buffer_capacity(1 << 16)
-            .from_reader(lines.chain(&b"\n"[..]));
-        Self { reader, empty_rows: 0, gap_width: None }
+            .terminator(csv_core::Terminator::Any(b'\n'))
+            .build();
+        let input =
+            BufReader::with_capacity(BUFFER_BYTES, Tidy::new(text, syntax).chain(&b"\n"[..]));
+        Self { input, parser, delimiter: syntax.delimiter, empty_rows: 0, gap_width: None }
     }
 
-    /// Reads the next record that is not blank; false at the end.
+    /// Reads the next record that is not blank; false at the end. It is yet to be
+    /// [cut](Record::cut), which can be done in parallel.
     pub(crate) fn read(&mut self, record: &mut Record) -> Result<bool, Fault> {
-        while self.reader.read_byte_record(&mut record.cells)? {
-            self.reader.get_mut().get_mut().0.in_record = 0;
-            // A blank line that ends in CRLF arrives as one cell that holds the CR.
-            let is_gap = self.gap_width == Some(record.cells.len())
-                && (record.cells.len() > 1 || record.cells[0].is_empty());
-            if is_gap || !record.is_blank_from(0) {
-                record.line = self.reader.position().line() - 1;
+        while self.read_any(record)? {
+            record.line = self.parser.line() - 1;
+            let is_filler = |byte: &u8| *byte == self.delimiter || byte.is_ascii_whitespace();
+            if !record.text.iter().all(is_filler) {
                 return Ok(true);
             }
-            self.empty_rows += u64::from(record.cells.len() > 1);
+            record.cut(self.delimiter);
+            // A blank line is no gap, but an empty cell in quotes is.
+            let is_line = record.width() == 1 && (record.gap == 1 || !record.text.is_empty());
+            if (self.gap_width == Some(record.width()) && !is_line) || !record.is_blank_from(0) {
+                return Ok(true);
+            }
+            self.empty_rows += u64::from(record.width() > 1);
         }
         Ok(false)
     }
-}
 
-/// Bounds the length of lines, ends each with `\n`, and leaves one space between the cells of a
-/// whitespace table.
-struct Lines<R> {
-    text: R,
-    syntax: Syntax,
-    length: usize,
-    /// What was read since the last record, which a quote left open would make endless.
-    in_record: usize,
-    at_start: bool,
-    gap: bool,
-    quoted: bool,
-}
-
-impl<R> Lines<R> {
-    /// Copies `buffer[1..]` towards the front. The spare byte takes a space left from the last read.
-    fn squeeze(&mut self, buffer: &mut [u8]) -> usize {
-        let mut kept = 0;
-        for index in 1..buffer.len() {
-            let byte = buffer[index];
-            if !self.quoted && matches!(byte, b' ' | b'\t' | b'\r') {
-                self.gap = !self.at_start;
-                continue;
-            }
-            self.at_start = byte == b'\n';
-            self.quoted = !self.at_start && self.quoted != (byte == b'"');
-            if std::mem::take(&mut self.gap) && !self.at_start {
-                buffer[kept] = b' ';
-                kept += 1;
-            }
-            buffer[kept] = byte;
-            kept += 1;
-        }
-        kept
+    fn read_any(&mut self, record: &mut Record) -> io::Result<bool> {
+        let buffer = self.input.fill_buf()?;
+        let Some(end) = memchr::memchr2(b'\n', b'"', buffer).filter(|&at| buffer[at] == b'\n')
+        else {
+            return self.parse(record);
+        };
+        buffer[..end].clone_into(&mut record.text);
+        record.ends.clear();
+        record.gap = 1;
+        self.input.consume(end + 1);
+        self.parser.set_line(self.parser.line() + 1);
+        Ok(true)
     }
-}
 
-impl<R: Read> Read for Lines<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let spare = usize::from(self.syntax.delimiter == b' ');
+    fn parse(&mut self, Record { text, gap, ends, .. }: &mut Record) -> io::Result<bool> {
+        let (mut bytes, mut cells) = (0, 0);
         loop {
-            let count = self.text.read(&mut buffer[spare..])?;
-            let fresh = &mut buffer[spare..spare + count];
-            if self.syntax.line_end == b'\r' {
-                fresh.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
-            }
-            self.length =
-                fresh.iter().rev().position(|&byte| byte == b'\n').unwrap_or(self.length + count);
-            self.in_record += count;
-            if self.length > LONGEST_LINE || self.in_record > 2 * LONGEST_LINE {
-                return Err(too_long());
-            }
-            let kept = if spare == 1 { self.squeeze(&mut buffer[..=count]) } else { count };
-            if kept > 0 || count == 0 {
-                return Ok(kept);
+            let (state, taken, more_bytes, more_cells) = self.parser.read_record(
+                self.input.fill_buf()?,
+                &mut text[bytes..],
+                &mut ends[cells..],
+            );
+            self.input.consume(taken);
+            (bytes, cells) = (bytes + more_bytes, cells + more_cells);
+            match state {
+                // A quote left open would make the record endless.
+                _ if bytes + cells > LONGEST_LINE => return Err(too_long()),
+                ReadRecordResult::InputEmpty => {}
+                ReadRecordResult::OutputFull => text.resize(2 * bytes + 64, 0),
+                ReadRecordResult::OutputEndsFull => ends.resize(2 * cells + 8, 0),
+                ReadRecordResult::End => return Ok(false),
+                ReadRecordResult::Record => {
+                    text.truncate(bytes);
+                    ends.truncate(cells);
+                    *gap = 0;
+                    return Ok(true);
+                }
             }
         }
     }
