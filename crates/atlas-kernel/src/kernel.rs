@@ -56,6 +56,13 @@ pub(crate) struct Kernel {
     pub(crate) sigma_squared: f64,
 }
 
+/// The columns of a kernel matrix, packed chart by chart.
+pub(crate) struct Columns {
+    blocks: Vec<Block>,
+    panels: Vec<Panels>,
+    count: usize,
+}
+
 /// The two operands of the kernel.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Side {
@@ -137,28 +144,42 @@ impl Kernel {
         left: (&Placement, &[u32]),
         right: (&Placement, &[u32]),
     ) -> Matrix<f32> {
-        let blocks = right.0.blocks(right.1.iter().copied());
-        let panels: Vec<Panels> =
-            blocks.par_iter().map(|block| self.pack(right.0, &block.entries)).collect();
-        let mut matrix = Matrix::zeros(left.1.len(), right.1.len());
+        let (columns, mut matrix) =
+            (self.columns(right), Matrix::zeros(left.1.len(), right.1.len()));
         let tasks = matrix.values_mut().par_chunks_mut(TASK_ROWS * right.1.len().max(1));
         tasks.zip(left.1.par_chunks(TASK_ROWS)).for_each(|(out, rows)| {
-            for block in left.0.blocks(rows.iter().copied()) {
-                let Some(other) = Block::find(&blocks, block.chart) else { continue };
-                let lifted = self.lift(left.0, &block.entries, Side::Left);
-                for (&row, terms) in
-                    block.rows.iter().zip(self.terms(lifted.view(), &panels[other]).iter_rows())
-                {
-                    let out = &mut out[row as usize * right.1.len()..];
-                    blocks[other]
-                        .rows
-                        .iter()
-                        .zip(terms)
-                        .for_each(|(&at, term)| out[at as usize] += term);
-                }
-            }
+            self.add_rows(out, (left.0, rows), &columns);
         });
         matrix
+    }
+
+    pub(crate) fn columns(&self, (placement, rows): (&Placement, &[u32])) -> Columns {
+        let blocks = placement.blocks(rows.iter().copied());
+        let panels = blocks.par_iter().map(|block| self.pack(placement, &block.entries)).collect();
+        Columns { blocks, panels, count: rows.len() }
+    }
+
+    /// Adds the kernel of some rows with the `columns` to `out`, row by row.
+    pub(crate) fn add_rows(
+        &self,
+        out: &mut [f32],
+        (placement, rows): (&Placement, &[u32]),
+        columns: &Columns,
+    ) {
+        for block in placement.blocks(rows.iter().copied()) {
+            let Some(other) = Block::find(&columns.blocks, block.chart) else { continue };
+            let lifted = self.lift(placement, &block.entries, Side::Left);
+            let (terms, places) =
+                (self.terms(lifted.view(), &columns.panels[other]), &columns.blocks[other].rows);
+            for (&row, terms) in block.rows.iter().zip(terms.iter_rows()) {
+                let out = &mut out[row as usize * columns.count..][..columns.count];
+                if places.len() == columns.count {
+                    add_scaled(out, 1.0, terms);
+                } else {
+                    places.iter().zip(terms).for_each(|(&at, term)| out[at as usize] += term);
+                }
+            }
+        }
     }
 
     pub(crate) fn is_well_formed(&self) -> bool {

@@ -18,6 +18,14 @@ impl Placement {
         Self(Projections { charts, residuals, coordinates: rows })
     }
 
+    /// The number of entries in each chart.
+    pub(crate) fn chart_sizes(&self) -> Vec<usize> {
+        let charts = self.0.charts.values();
+        let mut sizes = vec![0; charts.iter().max().map_or(0, |&last| last as usize + 1)];
+        charts.iter().for_each(|&chart| sizes[chart as usize] += 1);
+        sizes
+    }
+
     pub(crate) fn rows(&self) -> usize {
         self.0.charts.rows()
     }

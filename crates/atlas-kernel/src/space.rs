@@ -33,8 +33,13 @@ impl Space {
     /// The rows in working coordinates, with their gaps.
     pub(crate) fn enter(&self, rows: impl Points) -> Result<Matrix<f32>, QueryError> {
         let working = to_working(self.scaling(), rows)?;
-        match self.atlas().is_none().then(|| working.view().find(f64::is_nan)).flatten() {
-            Some((row, column, _)) => Err(QueryError::Gap { row, column }),
+        match self
+            .atlas()
+            .is_none()
+            .then(|| working.view().find_beyond(f32::INFINITY, true))
+            .flatten()
+        {
+            Some((row, column)) => Err(QueryError::Gap { row, column }),
             None => Ok(working),
         }
     }

@@ -74,10 +74,10 @@ pub(crate) fn train(
     let job = Job { params, rows: space.fill_gaps(rows), space, labels, folds, factors, is_own };
 
     let (favourite, rivals) = job.methods();
-    let (mut method, mut best) = (favourite, job.candidate(favourite, observer)?);
+    let (mut method, mut best) = (favourite, job.candidate(favourite, None, observer)?);
     let mut tried = vec![(method, best.verdict().error)];
     for rival in rivals {
-        let candidate = job.candidate(rival, observer)?;
+        let candidate = job.candidate(rival, Some(best.verdict()), observer)?;
         tried.push((rival, candidate.verdict().error));
         if candidate.verdict().beats(best.verdict(), EVIDENCE) {
             (method, best) = (rival, candidate);
@@ -133,6 +133,7 @@ impl Job<'_> {
     fn candidate(
         &self,
         method: Method,
+        leader: Option<&Verdict>,
         observer: &mut dyn Observer,
     ) -> Result<Candidate, TrainError> {
         match (method.local(), self.space.atlas()) {
@@ -148,6 +149,7 @@ impl Job<'_> {
                 self,
                 method,
                 local.unwrap_or(Local::Rbf),
+                leader,
                 observer,
             )?))),
         }

@@ -68,23 +68,17 @@ impl Folds {
         self.held_out.iter().map(Vec::len).sum::<usize>() >= FEWEST_HELD_OUT
     }
 
-    /// Judges a classifier by `scores(held_out)` for each fold, weighing classes by `factors`.
-    pub(crate) fn judge<E>(
-        &self,
-        factors: &[f64],
-        mut scores: impl FnMut(&[u32]) -> Result<Matrix<f32>, E>,
-    ) -> Result<Verdict, E> {
+    /// Judges a classifier by its `scores` for each fold, weighing classes by `factors`.
+    pub(crate) fn judge(&self, factors: &[f64], scores: &[Matrix<f32>]) -> Verdict {
         let mut all = Matrix::zeros(0, self.labels.classes.len());
-        for held_out in &self.held_out {
-            all.append(scores(held_out)?.view());
-        }
+        scores.iter().for_each(|scores| all.append(scores.view()));
         let truth: Vec<usize> = self
             .held_out
             .iter()
             .flatten()
             .map(|&at| self.labels.of_rows[at as usize] as usize)
             .collect();
-        Ok(Verdict::new(&all, &truth, factors))
+        Verdict::new(&all, &truth, factors)
     }
 
     /// As [`judge`](Self::judge), by `scores(labels kept, rows held out)`.
@@ -92,12 +86,14 @@ impl Folds {
         &self,
         mut scores: impl FnMut(&Labels, &[u32]) -> Result<Matrix<f32>, E>,
     ) -> Result<Verdict, E> {
-        self.judge(&vec![1.0; self.labels.classes.len()], |held_out| {
+        let of_fold = |held_out: &Vec<u32>| {
             let kept: Vec<u32> = (0..self.sample.len() as u32)
                 .filter(|at| held_out.binary_search(at).is_err())
                 .collect();
             scores(&self.labels.select(&kept), &self.labels.select(held_out).rows)
-        })
+        };
+        let scores: Vec<_> = self.held_out.iter().map(of_fold).collect::<Result<_, _>>()?;
+        Ok(self.judge(&vec![1.0; self.labels.classes.len()], &scores))
     }
 }
 

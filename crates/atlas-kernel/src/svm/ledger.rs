@@ -4,24 +4,21 @@ use atlas_linalg::Matrix;
 use atlas_linalg::vector::add_scaled;
 use rayon::prelude::*;
 
+use super::gram::Gram;
 use super::strip::{Scores, Sources};
-use crate::kernel::Kernel;
-use crate::placement::Placement;
 
-/// Up to this many rows, the whole kernel matrix takes 64 MiB and less time than its parts would.
-const FEW_ROWS: usize = 4096;
-/// With fewer coordinates than this, a term is found sooner than it is stored and fetched.
-const CACHED_AXES: usize = 100;
+const FETCHED_ROWS: usize = 512;
+const FEWEST_SHARED_TERMS: usize = 1 << 17;
+const BAND: usize = 1024;
 
 enum Store {
-    /// The kernel matrix, and a row of scores for each class.
-    Whole(Matrix<f32>, Matrix<f32>),
+    /// In bands of [`BAND`] rows, each of which has a row for each class.
+    ByRow(Vec<Matrix<f32>>),
     ByChart(Scores),
 }
 
 pub(super) struct Ledger<'a> {
-    kernel: Kernel,
-    placement: &'a Placement,
+    pub(super) gram: &'a Gram,
     store: Store,
     /// What is added to every value of the kernel, and so to each class's scores.
     constant: f32,
@@ -29,73 +26,61 @@ pub(super) struct Ledger<'a> {
 }
 
 impl<'a> Ledger<'a> {
-    pub(super) fn new(
-        (kernel, constant): (Kernel, f32),
-        placement: &'a Placement,
-        classes: usize,
-        cache_bytes: usize,
-    ) -> Self {
-        let store = if placement.rows() <= FEW_ROWS {
-            let all: Vec<u32> = (0..placement.rows() as u32).collect();
-            Store::Whole(
-                kernel.matrix((placement, &all), (placement, &all)),
-                Matrix::zeros(classes, all.len()),
-            )
+    pub(super) fn new(gram: &'a Gram, constant: f32, classes: usize) -> Self {
+        let rows = gram.placement.rows();
+        let band = |first: usize| Matrix::zeros(classes, BAND.min(rows - first));
+        let store = if gram.has_rows() {
+            Store::ByRow((0..rows).step_by(BAND).map(band).collect())
         } else {
-            Store::ByChart(Scores::new(
-                kernel,
-                placement,
-                classes,
-                if placement.axes() < CACHED_AXES { 0 } else { cache_bytes },
-            ))
+            Store::ByChart(Scores::new(gram.kernel, &gram.placement, classes))
         };
-        Self { kernel, placement, store, constant, biases: vec![0.0; classes] }
+        Self { gram, store, constant, biases: vec![0.0; classes] }
     }
 
-    pub(super) fn scores(&self, rows: &[u32]) -> Matrix<f32> {
+    /// Writes one row's score for each class.
+    #[inline]
+    pub(super) fn score(&self, row: u32, out: &mut [f32]) {
+        out.copy_from_slice(&self.biases);
         match &self.store {
-            Store::Whole(_, scores) => Matrix::from_fn(rows.len(), scores.rows(), |at, class| {
-                self.biases[class] + scores[(class, rows[at] as usize)]
-            }),
-            Store::ByChart(scores) => scores.of(rows, &self.biases),
-        }
-    }
-
-    /// The kernel among `rows`.
-    pub(super) fn gram(&self, rows: &[u32]) -> Matrix<f32> {
-        match &self.store {
-            Store::Whole(whole, _) => Matrix::par_from_rows(rows.len(), rows.len(), |at, out| {
-                let values = whole.row(rows[at] as usize);
-                out.iter_mut()
-                    .zip(rows)
-                    .for_each(|(out, &other)| *out = values[other as usize] + self.constant);
-            }),
-            Store::ByChart(_) => {
-                let mut gram = self.kernel.matrix((self.placement, rows), (self.placement, rows));
-                gram.values_mut().iter_mut().for_each(|value| *value += self.constant);
-                gram
+            Store::ByRow(bands) => {
+                let (band, place) = (&bands[row as usize / BAND], row as usize % BAND);
+                out.iter_mut().zip(band.iter_rows()).for_each(|(out, all)| *out += all[place]);
             }
+            Store::ByChart(scores) => scores.add_to(out, row as usize),
         }
+    }
+
+    /// [`Gram::among`], with the constant.
+    pub(super) fn among(&self, rows: &[u32]) -> Matrix<f32> {
+        let mut values = self.gram.among(rows);
+        if self.constant != 0.0 {
+            values.values_mut().iter_mut().for_each(|value| *value += self.constant);
+        }
+        values
     }
 
     /// Records that the coefficients of `rows` have changed by `steps`.
     pub(super) fn add(&mut self, rows: &[u32], steps: &Matrix<f32>) {
         steps.iter_rows().for_each(|step| add_scaled(&mut self.biases, self.constant, step));
-        match &mut self.store {
-            Store::Whole(whole, scores) => scores
-                .values_mut()
-                .par_chunks_mut(whole.rows())
-                .enumerate()
-                .for_each(|(class, scores)| {
-                    let moved =
-                        rows.iter().zip(steps.iter_rows()).filter(|(_, step)| step[class] != 0.0);
-                    moved.for_each(|(&row, step)| {
-                        add_scaled(scores, step[class], whole.row(row as usize))
-                    });
-                }),
+        let Gram { kernel, placement, .. } = self.gram;
+        let bands = match &mut self.store {
+            Store::ByRow(bands) => bands,
             Store::ByChart(scores) => {
-                scores.add(&Sources::gather(&self.kernel, self.placement, rows, steps.view()))
+                return scores.add(&Sources::gather(kernel, placement, rows, steps.view()));
             }
+        };
+        let moves =
+            |step: &[f32]| step.iter().copied().enumerate().filter(|by| by.1 != 0.0).collect();
+        let factors: Vec<Vec<(usize, f32)>> = steps.iter_rows().map(moves).collect();
+        for (rows, factors) in rows.chunks(FETCHED_ROWS).zip(factors.chunks(FETCHED_ROWS)) {
+            let whole = self.gram.rows(rows);
+            let least = FEWEST_SHARED_TERMS.div_ceil(rows.len() * BAND);
+            bands.par_iter_mut().enumerate().with_min_len(least).for_each(|(band, scores)| {
+                whole
+                    .iter()
+                    .zip(factors)
+                    .for_each(|(row, factors)| row.add_to(scores, band * BAND, factors));
+            });
         }
     }
 }

@@ -1,5 +1,6 @@
 //! A one-against-rest support vector machine that works chart by chart.
 
+mod gram;
 mod ledger;
 mod solver;
 mod strip;
@@ -51,13 +52,12 @@ pub(crate) struct Machine {
 
 impl Machine {
     pub(crate) fn scores(&self, space: &Space, rows: MatrixView<'_, f32>) -> Matrix<f32> {
-        let all = |count: usize| (0..count as u32).collect::<Vec<_>>();
         // Not `get_or_init`: a waiting thread of the pool could be handed a second call and block.
         let gather = || {
             Sources::gather(
                 &self.kernel,
                 &self.support,
-                &all(self.rows.len()),
+                &(0..self.rows.len() as u32).collect::<Vec<_>>(),
                 self.coefficients.view(),
             )
         };
@@ -65,14 +65,13 @@ impl Machine {
             let sources = gather();
             self.sources.get_or_init(|| sources)
         });
-        let mut scores = Scores::new(
-            self.kernel,
-            &self.layout.place(space, rows),
-            self.coefficients.columns(),
-            0,
-        );
+        let mut scores =
+            Scores::new(self.kernel, &self.layout.place(space, rows), self.coefficients.columns());
         scores.add(sources);
-        per_class(scores.of(&all(rows.rows()), &self.biases))
+        per_class(Matrix::par_from_rows(rows.rows(), self.biases.len(), |row, out| {
+            out.copy_from_slice(&self.biases);
+            scores.add_to(out, row);
+        }))
     }
 
     /// The coefficient of each support vector for each class.

@@ -16,13 +16,11 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
+use super::gram::Gram;
 use super::ledger::Ledger;
 use super::per_class;
-
-use crate::TrainError;
 use crate::error::notify;
-use crate::kernel::Kernel;
-use crate::placement::Placement;
+use crate::{Labels, TrainError};
 
 const CHUNK_ROWS: usize = 512;
 /// A sweep passes over rows that break the conditions by less than this share of the worst.
@@ -40,7 +38,6 @@ pub(crate) struct Limits {
 }
 
 pub(crate) struct Solver<'a> {
-    placement: &'a Placement,
     labels: &'a [u32],
     /// The target of a row for its own class, and for any other.
     targets: (f32, f32),
@@ -62,30 +59,23 @@ struct Variable {
 impl Variable {
     /// How far the optimality conditions are broken, if the score is `slope` short of its target.
     fn violation(self, slope: f32) -> f32 {
-        let can_move = if slope > 0.0 { self.value < self.high } else { self.value > self.low };
-        if can_move { slope.abs() } else { 0.0 }
+        let up = if self.value < self.high { slope } else { 0.0 };
+        let down = if self.value > self.low { -slope } else { 0.0 };
+        if up > down { up } else { down }
     }
 }
 
 impl<'a> Solver<'a> {
-    pub(crate) fn new(
-        kernel: (Kernel, f32),
-        placement: &'a Placement,
-        labels: &'a [u32],
-        classes: usize,
-        limits: Limits,
-    ) -> Self {
-        let problems = super::problems(classes);
-
-        let other = -2.0 / classes as f32;
+    pub(super) fn new(gram: &'a Gram, constant: f32, labels: &'a Labels, limits: Limits) -> Self {
+        let ledger = Ledger::new(gram, constant, super::problems(labels.classes.len()));
+        let other = -2.0 / labels.classes.len() as f32;
         Self {
-            placement,
-            labels,
+            labels: &labels.of_rows,
             targets: (2.0 + other, other),
             limits,
-            costs: vec![0.0; labels.len()],
-            coefficients: Matrix::zeros(labels.len(), problems),
-            ledger: Ledger::new(kernel, placement, problems, limits.cache_bytes),
+            costs: vec![0.0; labels.labelled()],
+            coefficients: Matrix::zeros(labels.labelled(), ledger.biases.len()),
+            ledger,
             random: ChaCha8Rng::seed_from_u64(0),
         }
     }
@@ -99,12 +89,13 @@ impl<'a> Solver<'a> {
     }
 
     pub(crate) fn scores(&self, rows: &[u32]) -> Matrix<f32> {
-        per_class(self.ledger.scores(rows))
+        per_class(self.problem_scores(rows))
     }
 
-    /// Starts from these coefficients for `rows`, as another solver found them.
-    pub(crate) fn start_from(&mut self, rows: &[u32], coefficients: &Matrix<f32>) {
-        self.set(rows, coefficients);
+    fn problem_scores(&self, rows: &[u32]) -> Matrix<f32> {
+        Matrix::par_from_rows(rows.len(), self.coefficients.columns(), |at, out| {
+            self.ledger.score(rows[at], out)
+        })
     }
 
     /// Solves for these costs C, starting from the last solution, and says whether it converged. A
@@ -116,13 +107,14 @@ impl<'a> Solver<'a> {
     ) -> Result<bool, TrainError> {
         self.costs = costs;
         let all: Vec<u32> = (0..self.labels.len() as u32).collect();
-        let clipped = Matrix::from_fn(all.len(), self.coefficients.columns(), |row, class| {
-            self.coefficients[(row, class)].clamp(-self.costs[row], self.costs[row])
+        let clipped = Matrix::par_from_rows(all.len(), self.coefficients.columns(), |row, out| {
+            let (values, cost) = (self.coefficients.row(row), self.costs[row]);
+            out.iter_mut().zip(values).for_each(|(out, value)| *out = value.clamp(-cost, cost));
         });
         self.set(&all, &clipped);
 
         for _ in 0..self.limits.sweeps {
-            let violations = self.violations(&all, &self.ledger.scores(&all));
+            let violations = self.violations(&all);
             let worst = violations.iter().copied().fold(0.0, f32::max);
             if worst <= self.limits.tolerance {
                 return Ok(true);
@@ -148,7 +140,8 @@ impl<'a> Solver<'a> {
         if 2 * rows.len() > self.labels.len() {
             return;
         }
-        let (charts, salt) = (&self.placement.0.charts, self.random.random::<u32>() | 1);
+        let (charts, salt) =
+            (&self.ledger.gram.placement.0.charts, self.random.random::<u32>() | 1);
 
         let key = |&row: &u32| {
             charts
@@ -170,18 +163,33 @@ impl<'a> Solver<'a> {
         }
     }
 
-    fn violations(&self, rows: &[u32], scores: &Matrix<f32>) -> Vec<f32> {
-        let worst = |(&row, scores): (&u32, &[f32])| {
-            let variables =
-                scores.iter().enumerate().map(|(class, &score)| self.variable(row, class, score));
-            variables.map(|(variable, slope)| variable.violation(slope)).fold(0.0, f32::max)
+    /// The worst of each row's classes.
+    fn violations(&self, rows: &[u32]) -> Vec<f32> {
+        let worst = |scores: &mut Vec<f32>, &row: &u32| {
+            self.ledger.score(row, scores);
+            let (values, own) =
+                (self.coefficients.row(row as usize), self.labels[row as usize] as usize);
+            let of_own = scores.get_mut(own).map_or(0.0, |score| {
+                let (variable, slope) =
+                    self.variable(row, own, std::mem::replace(score, self.targets.1));
+                variable.violation(slope)
+            });
+            let low = -self.costs[row as usize];
+            let others = values.iter().zip(&*scores).map(|(&value, score)| {
+                Variable { value, low, high: 0.0 }.violation(self.targets.1 - score)
+            });
+            // Bits order as the numbers do, and their maximum is vectorised.
+            f32::from_bits(
+                others.chain([of_own]).map(|by| by.to_bits() as i32).fold(0, i32::max) as u32
+            )
         };
-        rows.iter().zip(scores.iter_rows()).map(worst).collect()
+        let room = || vec![0.0; self.coefficients.columns()];
+        rows.par_iter().with_min_len(CHUNK_ROWS).map_init(room, worst).collect()
     }
 
     /// Optimises the coefficients of those of `rows` that are still worse than `floor`.
     fn improve(&mut self, rows: &[u32], floor: f32) {
-        let violations = self.violations(rows, &self.ledger.scores(rows));
+        let violations = self.violations(rows);
         let mut rows: Vec<u32> = rows
             .iter()
             .zip(violations)
@@ -189,7 +197,7 @@ impl<'a> Solver<'a> {
             .map(|(&row, _)| row)
             .collect();
         rows.shuffle(&mut self.random);
-        let (scores, gram) = (self.ledger.scores(&rows), self.ledger.gram(&rows));
+        let (scores, gram) = (self.problem_scores(&rows), self.ledger.among(&rows));
         let solve = |class: usize| {
             let variable =
                 |(index, &row): (usize, &u32)| self.variable(row, class, scores[(index, class)]);
@@ -203,8 +211,8 @@ impl<'a> Solver<'a> {
         );
     }
 
-    /// Gives `rows` new coefficients.
-    fn set(&mut self, rows: &[u32], values: &Matrix<f32>) {
+    /// Gives `rows` new coefficients, such as those that another solver found.
+    pub(crate) fn set(&mut self, rows: &[u32], values: &Matrix<f32>) {
         let is_new = |&at: &usize| self.coefficients.row(rows[at] as usize) != values.row(at);
         let changed: Vec<usize> = (0..rows.len()).filter(is_new).collect();
         let steps = Matrix::from_fn(changed.len(), values.columns(), |index, class| {

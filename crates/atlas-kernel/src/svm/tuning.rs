@@ -1,14 +1,16 @@
 //! Choosing an SVM's settings by climbing from scale-free defaults, and training it with them.
 //!
-//! All candidates share one projection of the rows. The folds of a candidate share its packed
-//! entries and cache, and every solve starts from the last solution.
+//! All candidates share one projection of the rows, and those with one kernel share its values. Each
+//! fold starts from its solution for the best candidate so far.
 
 use std::collections::HashSet;
-use std::ops::RangeInclusive;
+use std::ops::{ControlFlow, RangeInclusive};
 
 use atlas_core::{Observer, Progress};
 use atlas_linalg::{Matrix, quantile, spaced_indices};
+use rayon::prelude::*;
 
+use super::gram::Gram;
 use super::solver::Solver;
 use super::{Limits, Machine};
 use crate::error::notify;
@@ -29,6 +31,8 @@ const REACH: [RangeInclusive<i32>; 5] = [-10..=10, -1..=1, -5..=5, -4..=4, 0..=1
 const EVIDENCE: f64 = 0.7;
 /// Layouts are compared before any tuning, so it takes more to give up the usual one.
 const LAYOUT_EVIDENCE: f64 = 2.0;
+/// A method that is this many behind another cannot catch up in a second round.
+const LOST: f64 = 1.0;
 /// Ranking candidates needs no exact solution.
 const TRIAL_TOLERANCE: f32 = 0.15;
 const TRIAL_SWEEPS: usize = 25;
@@ -45,8 +49,8 @@ struct Trial {
     constant: f32,
     cost: f64,
     verdict: Verdict,
-    /// The coefficients of the sample after the first fold and after the last.
-    solutions: Option<[Matrix<f32>; 2]>,
+    /// The coefficients of the sample in each fold.
+    solutions: Vec<Matrix<f32>>,
 }
 
 /// The best settings for a method.
@@ -54,13 +58,17 @@ pub(crate) struct Tuned {
     /// The entries of all labelled rows, not yet whitened.
     projected: Placement,
     best: Trial,
+    /// Of the best kernel, if the trials ran on all the labelled rows.
+    gram: Option<Gram>,
 }
 
 impl Tuned {
+    /// A method that stays clearly behind the `leader` gets one round of steps.
     pub(crate) fn find(
         job: &Job<'_>,
         method: Method,
         local: Local,
+        leader: Option<&Verdict>,
         observer: &mut dyn Observer,
     ) -> Result<Self, TrainError> {
         let given = &job.params.kernel;
@@ -70,17 +78,24 @@ impl Tuned {
         let mut start = |layout: Layout| {
             let projected =
                 layout.project_observed(&job.space, job.rows.view(), &job.labels.rows, observer)?;
-            let search = Search { job, local, layout, sample: projected.select(&job.folds.sample) };
+            let mut search = Search {
+                job,
+                local,
+                layout,
+                sample: projected.select(&job.folds.sample),
+                last: None,
+            };
             Ok::<_, TrainError>((search.trial(at, None, observer)?, search, projected))
         };
         let mut chosen = start(layouts[0])?;
         for &layout in layouts[1..].iter().filter(|_| job.folds.can_choose()) {
+            chosen.1.last = None;
             let other = start(layout)?;
             if other.0.verdict.beats(&chosen.0.verdict, LAYOUT_EVIDENCE) {
                 chosen = other;
             }
         }
-        let (mut best, search, projected) = chosen;
+        let (mut best, mut search, projected) = chosen;
         let is_free = [
             // A linear kernel's σ does much what C does.
             given.sigma.is_none() && local == Local::Rbf,
@@ -122,8 +137,16 @@ impl Tuned {
                     }
                 }
             }
+            if leader.is_some_and(|leader| leader.beats(&best.verdict, LOST)) {
+                break;
+            }
         }
-        Ok(Self { projected, best })
+        // It is not held while another method is tried.
+        let is_next = job.params.method.is_some() && job.folds.sample.len() == projected.rows();
+        let is_best =
+            |(layout, gram): &(Layout, Gram)| (*layout, gram.kernel) == (best.layout, best.kernel);
+        let gram = search.last.filter(|last| is_next && is_best(last)).map(|(_, gram)| gram);
+        Ok(Self { projected, best, gram })
     }
 
     pub(crate) fn verdict(&self) -> &Verdict {
@@ -137,16 +160,14 @@ impl Tuned {
         observer: &mut dyn Observer,
     ) -> Result<Machine, TrainError> {
         let Trial { layout, kernel, constant, cost, solutions, .. } = self.best;
-        let (placement, labels) = (layout.whiten(&job.space, self.projected), job.labels);
-        let mut solver = Solver::new(
-            (kernel, constant),
-            &placement,
-            &labels.of_rows,
-            labels.classes.len(),
-            job.params.limits(),
-        );
-        if let Some([_, last]) = &solutions {
-            solver.start_from(&job.folds.sample, last);
+        let (labels, limits) = (job.labels, job.params.limits());
+        let fresh =
+            || Gram::new(kernel, layout.whiten(&job.space, self.projected), limits.cache_bytes);
+        let gram = self.gram.unwrap_or_else(fresh);
+        let (mut solver, placement) =
+            (Solver::new(&gram, constant, labels, limits), &gram.placement);
+        if let Some(solution) = solutions.last() {
+            solver.set(&job.folds.sample, solution);
         }
         let converged = solver.solve(job.costs(labels, cost), observer)?;
         let coefficients = solver.coefficients();
@@ -171,11 +192,13 @@ struct Search<'a> {
     local: Local,
     layout: Layout,
     sample: Placement,
+    /// The last kernel, which the next trial may share.
+    last: Option<(Layout, Gram)>,
 }
 
 impl Search<'_> {
     fn trial(
-        &self,
+        &mut self,
         steps: Steps,
         near: Option<&Trial>,
         observer: &mut dyn Observer,
@@ -203,27 +226,30 @@ impl Search<'_> {
             ..limits
         };
         let constant = steps[4] as f32 * diagonal as f32;
-        let mut solver = Solver::new(
-            (kernel, constant),
-            &placement,
-            &labels.of_rows,
-            labels.classes.len(),
-            limits,
-        );
-        if let Some([first, _]) = near.and_then(|near| near.solutions.as_ref()) {
-            solver.start_from(&(0..placement.rows() as u32).collect::<Vec<_>>(), first);
-        }
-        let mut first = None;
-
-        let verdict = job.folds.judge(&job.factors, |held_out| {
+        self.last.take_if(|(last, gram)| (*last, gram.kernel) != (layout, kernel));
+        let (_, gram) = &*self
+            .last
+            .get_or_insert_with(|| (layout, Gram::new(kernel, placement, limits.cache_bytes)));
+        let solve = |fold: usize, observer: &mut dyn Observer| {
+            let (mut solver, held_out) =
+                (Solver::new(gram, constant, labels, limits), &job.folds.held_out[fold]);
+            if let Some(near) = near {
+                solver
+                    .set(&(0..labels.labelled() as u32).collect::<Vec<_>>(), &near.solutions[fold]);
+            }
             let mut costs = job.costs(labels, cost);
             held_out.iter().for_each(|&at| costs[at as usize] = 0.0);
             solver.solve(costs, observer)?;
-            first.get_or_insert_with(|| solver.coefficients().clone());
-            Ok::<_, TrainError>(solver.scores(held_out))
-        })?;
-
-        let solutions = first.map(|first| [first, solver.coefficients().clone()]);
+            Ok::<_, TrainError>((solver.scores(held_out), solver.coefficients().clone()))
+        };
+        // Several folds are small, and so end soon unobserved.
+        let unobserved = |fold| solve(fold, &mut |_| ControlFlow::Continue(()));
+        let solved: Result<Vec<_>, _> = match job.folds.held_out.len() {
+            1 => solve(0, observer).map(|only| vec![only]),
+            folds => (0..folds).into_par_iter().map(unobserved).collect(),
+        };
+        let (scores, solutions): (Vec<_>, _) = solved?.into_iter().unzip();
+        let verdict = job.folds.judge(&job.factors, &scores);
         Ok(Trial { layout, kernel, constant, cost, verdict, solutions })
     }
 }
