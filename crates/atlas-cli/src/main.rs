@@ -84,12 +84,12 @@ fn main() -> ExitCode {
         || matches!(error.downcast_ref(), Some(GeometryError::BadSteps { .. }))
         || matches!(
             error.downcast_ref(),
-            Some(TrainError::BadSetting { .. } | TrainError::UnusedSetting { .. })
+            Some(TrainError::BadSetting(_) | TrainError::UnusedSetting { .. })
         )
         || matches!(
             error.downcast_ref(),
-            Some(MocapError::BadSetting { .. } | MocapError::Fit(FitError::BadSetting { .. }))
+            Some(MocapError::BadSetting(_) | MocapError::Fit(FitError::BadSetting(_)))
         )
-        || matches!(error.downcast_ref(), Some(FitError::BadSetting { .. }));
+        || matches!(error.downcast_ref(), Some(FitError::BadSetting(_)));
     ExitCode::from(if is_usage { 2 } else { 1 })
 }

@@ -4,6 +4,8 @@ use atlas_graphcut::ProblemError;
 use atlas_linalg::MemoryError;
 use atlas_neighbours::SearchError;
 
+use crate::SettingError;
+
 /// An atlas could not be fitted. Rows and columns count from 0.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -27,8 +29,8 @@ pub enum FitError {
     TooFewPoints { points: usize, neighbours: usize },
     #[error("charts of dimension {dim} do not fit in {features} features; ask for fewer")]
     DimTooLarge { dim: usize, features: usize },
-    #[error("{name} is {value}; it must be {allowed}")]
-    BadSetting { name: &'static str, value: f64, allowed: &'static str },
+    #[error(transparent)]
+    BadSetting(#[from] SettingError),
     #[error("the neighbour graph has {graph} points and the data {rows} rows")]
     GraphSize { graph: usize, rows: usize },
     #[error("{features} features cannot be reduced to {components}; ask for 1 to {features}")]

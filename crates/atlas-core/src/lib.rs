@@ -22,6 +22,7 @@ mod projections;
 mod query;
 mod reducer;
 mod report;
+mod setting;
 mod skeleton;
 
 pub use atlas::{Atlas, Chart, ChartId, PointId, Transition};
@@ -36,4 +37,5 @@ pub use projections::Projections;
 pub use query::{Located, to_working};
 pub use reducer::Reducer;
 pub use report::{FitReport, Round, Settings};
+pub use setting::SettingError;
 pub use skeleton::{Link, MOST_SEAM_DIM, Seam};

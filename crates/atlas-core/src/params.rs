@@ -7,6 +7,7 @@ use atlas_linalg::{Points, Scaling, check_memory};
 use atlas_neighbours::NeighbourGraph;
 use serde::{Deserialize, Serialize};
 
+use crate::SettingError;
 use crate::columns::Survey;
 use crate::fit::Prepared;
 use crate::{Atlas, FitError, Observer, Progress};
@@ -212,12 +213,7 @@ impl AtlasParams {
             ("the smoothness", Some(self.smoothness), &cost),
             ("the tolerance", self.tolerance, &(0.0..=1.0, "from 0 to 1")),
         ];
-        for (name, value, (range, allowed)) in checks {
-            if let Some(value) = value.filter(|value| !range.contains(value)) {
-                return Err(FitError::BadSetting { name, value, allowed });
-            }
-        }
-        Ok(())
+        Ok(SettingError::check(checks.map(|(name, value, range)| (name, value, range.clone())))?)
     }
 
     fn check_shape(&self, (rows, columns): (usize, usize)) -> Result<(), FitError> {

@@ -162,8 +162,8 @@ fn bad_data_and_settings_are_errors() {
     assert!(matches!(fit(params(), &sheet(1, 3, 0)), FitError::TooLittleData { .. }));
     assert!(matches!(fit(params().neighbours(10), &points), FitError::TooFewPoints { .. }));
     assert!(matches!(fit(params().dim(4), &points), FitError::DimTooLarge { .. }));
-    assert!(matches!(fit(params().dim(0), &points), FitError::BadSetting { .. }));
-    assert!(matches!(fit(params().chart_cost(f64::NAN), &points), FitError::BadSetting { .. }));
+    assert!(matches!(fit(params().dim(0), &points), FitError::BadSetting(_)));
+    assert!(matches!(fit(params().chart_cost(f64::NAN), &points), FitError::BadSetting(_)));
     assert!(matches!(fit(params(), &points.view().map(|x| x * 1e-170)), FitError::TooSmall { .. }));
     points[(4, 2)] = 9.97e36;
     assert!(matches!(

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use atlas_core::Atlas;
+use atlas_core::{Atlas, SettingError};
 use atlas_linalg::{Matrix, Points, check_memory};
 
 use crate::kernel::Kernel;
@@ -85,10 +85,10 @@ impl KernelParams {
         Ok(ChartKernel { space, layout, kernel })
     }
 
-    pub(crate) fn check_ranges(&self) -> Result<(), TrainError> {
+    pub(crate) fn check_ranges(&self) -> Result<(), SettingError> {
         let count = |count: Option<usize>| count.map(|count| count as f64);
         let length = (1e-100..=1e100, "from 1e-100 to 1e100");
-        TrainError::check([
+        SettingError::check([
             (
                 "the number of nearest charts",
                 count(self.nearest_charts),

@@ -1,8 +1,6 @@
 //! What can go wrong.
 
-use std::ops::RangeInclusive;
-
-use atlas_core::{FitError, Observer, Progress, QueryError};
+use atlas_core::{FitError, Observer, Progress, QueryError, SettingError};
 use atlas_neighbours::SearchError;
 
 /// A classifier or a kernel could not be made.
@@ -22,8 +20,8 @@ pub enum TrainError {
     TooManyClasses { classes: usize, limit: usize },
     #[error("a weight is given for {0:?}, which is not among the labels")]
     UnknownClass(String),
-    #[error("{name} is {value}; it must be {allowed}")]
-    BadSetting { name: &'static str, value: f64, allowed: &'static str },
+    #[error(transparent)]
+    BadSetting(#[from] SettingError),
     #[error("{setting} does not apply to the method {method}")]
     UnusedSetting { setting: &'static str, method: crate::Method },
     #[error(
@@ -42,20 +40,6 @@ pub enum TrainError {
     Query(#[from] QueryError),
     #[error(transparent)]
     Memory(#[from] atlas_linalg::MemoryError),
-}
-
-/// A setting's name, its value if given, and the values allowed, as a range and in words.
-type Range = (&'static str, Option<f64>, (RangeInclusive<f64>, &'static str));
-
-impl TrainError {
-    pub(crate) fn check(settings: impl IntoIterator<Item = Range>) -> Result<(), Self> {
-        for (name, value, (range, allowed)) in settings {
-            if let Some(value) = value.filter(|value| !range.contains(value)) {
-                return Err(Self::BadSetting { name, value, allowed });
-            }
-        }
-        Ok(())
-    }
 }
 
 impl From<FitError> for TrainError {

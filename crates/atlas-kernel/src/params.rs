@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use atlas_core::{Atlas, AtlasParams, Observer, Points, Progress};
+use atlas_core::{Atlas, AtlasParams, Observer, Points, Progress, SettingError};
 use serde::{Deserialize, Serialize};
 
 use crate::svm::Limits;
@@ -202,7 +202,7 @@ impl ClassifierParams {
     pub fn check_ranges(&self) -> Result<(), TrainError> {
         self.kernel.check_ranges()?;
         let positive = (1e-12..=1e12, "from 1e-12 to 1e12");
-        TrainError::check([
+        SettingError::check([
             ("the cost", self.cost, positive.clone()),
             (
                 "the number of sweeps",
@@ -212,7 +212,7 @@ impl ClassifierParams {
             ("the tolerance", self.tolerance, (1e-6..=0.5, "from 1e-6 to 0.5")),
         ])?;
         if let Some(ClassWeights::Given(given)) = &self.class_weights {
-            TrainError::check(
+            SettingError::check(
                 given
                     .iter()
                     .map(|(_, factor)| ("a class's weight", Some(*factor), positive.clone())),

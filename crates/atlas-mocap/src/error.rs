@@ -1,6 +1,6 @@
 //! What can go wrong.
 
-use atlas_core::{FitError, QueryError};
+use atlas_core::{FitError, QueryError, SettingError};
 
 /// A recording could not be made, learnt or lifted. Frames and recordings count from 1.
 #[derive(Debug, thiserror::Error)]
@@ -31,8 +31,8 @@ pub enum MocapError {
     TooManyJoints { joints: usize, limit: usize },
     #[error("there are {found} frames where {expected} are needed")]
     FrameCount { found: usize, expected: usize },
-    #[error("{name} is {value}; it must be {allowed}")]
-    BadSetting { name: &'static str, value: f64, allowed: &'static str },
+    #[error(transparent)]
+    BadSetting(#[from] SettingError),
     #[error("the baselines need every joint in every frame; the posterior does not")]
     HiddenJoints,
     #[error("the image could be either way up; say which with --image-y")]

@@ -9,9 +9,11 @@
 //! ```
 
 mod camera;
+mod comparison;
 mod error;
 mod files;
 mod fit;
+mod joints;
 mod model;
 mod note;
 mod reconstruct;
@@ -27,9 +29,10 @@ pub use files::{
     FileError, Flaw, MotionOptions, centimetres_in, read_tracks, write_motion, write_tracks,
 };
 pub use fit::MotionParams;
+pub use joints::Joints;
 pub use model::MotionModel;
 pub use note::Note;
 pub use reconstruct::{ImageY, Lifting, ReconstructParams, Reconstruction};
-pub use recording::{Joints, Motion, Recording, Tracks};
+pub use recording::{Motion, Recording, Tracks};
 pub use upright::Up;
 pub use walker::Walker;

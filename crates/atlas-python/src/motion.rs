@@ -83,7 +83,7 @@ impl Settings<'_> {
             .image_y(self.choice("image_y", &[("up", ImageY::Up), ("down", ImageY::Down)])?)
             .noise(self.number("noise")?)
             .smooth(self.flag("smooth")?)
-            .lifting(self.choice("method", &methods)?.unwrap_or_default());
+            .method(self.choice("method", &methods)?.unwrap_or_default());
         Ok(if self.is("scale", "auto")? {
             params.scale_by_size()
         } else {

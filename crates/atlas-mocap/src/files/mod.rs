@@ -3,75 +3,28 @@
 mod acclaim;
 mod bvh;
 mod c3d;
+mod error;
 mod kinematics;
 mod lines;
 mod table;
 mod trc;
+mod units;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use atlas_io::{AtomicFile, IoError, TableWriter, decode_text, read_bytes};
+use atlas_io::{AtomicFile, TableWriter, decode_text, read_bytes};
 use atlas_linalg::Matrix;
 
 use self::acclaim::Skeleton;
-use crate::{Joints, MocapError, Motion, Note, Recording, Tracks};
+pub use self::error::{FileError, Flaw};
+pub use self::units::centimetres_in;
+use self::units::in_centimetres;
+use crate::{Joints, Motion, Note, Recording, Tracks};
 
 const MOST_BYTES: u64 = 1 << 31;
 const MOST_VALUES: usize = 1 << 29;
 const MOST_JOINTS: usize = 10_000;
-
-/// The unit of the CMU database, which its conversions to BVH keep.
-const CMU_UNIT: f64 = 2.54 / 0.45;
-const UNITS: [(&str, f64); 5] =
-    [("cm", 1.0), ("m", 100.0), ("mm", 0.1), ("in", 2.54), ("cmu", CMU_UNIT)];
-
-/// The centimetres in `mm`, `cm`, `m`, `in`, or `cmu`, the unit of the CMU database.
-pub fn centimetres_in(unit: &str) -> Option<f64> {
-    UNITS.iter().find(|known| known.0.eq_ignore_ascii_case(unit.trim())).map(|known| known.1)
-}
-
-/// What is wrong with a file's content.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "the messages describe the variants")]
-pub enum Flaw {
-    #[error("line {line}: {what}")]
-    Line { line: usize, what: String },
-    #[error("{0}")]
-    Whole(String),
-    #[error("it is over the limit of {MOST_JOINTS} joints or {MOST_VALUES} coordinates")]
-    TooLarge,
-    #[error("no skeleton was found beside it, or several; name one with --skeleton")]
-    NoSkeleton,
-    #[error(
-        "it gives no unit of length, and its size of {size:.3} suggests none; give one with --unit"
-    )]
-    NoUnit { size: f64 },
-    #[error("a TRC file needs the frames a second; give them with --rate")]
-    NoRate,
-    #[error(transparent)]
-    Content(#[from] MocapError),
-    #[error(transparent)]
-    System(#[from] std::io::Error),
-}
-
-impl Flaw {
-    fn at(self, path: &Path) -> FileError {
-        FileError::Motion { path: path.to_owned(), flaw: self }
-    }
-}
-
-/// A file could not be read or written.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "the messages describe the variants")]
-pub enum FileError {
-    #[error("{}: {flaw}", path.display())]
-    Motion { path: PathBuf, flaw: Flaw },
-    #[error(transparent)]
-    Table(#[from] IoError),
-}
 
 /// A file's content in its own units.
 struct Parsed {
@@ -199,44 +152,6 @@ impl MotionOptions {
         notes.extend(note);
         Ok((motion, notes))
     }
-}
-
-impl Motion {
-    /// The motion in centimetres, given how many there are in its unit. By default that is the one
-    /// of mm, cm and m that makes the body as large as a person.
-    pub fn in_centimetres(&self, unit: Option<f64>) -> Result<(Self, Option<Note>), Flaw> {
-        in_centimetres(self, unit, false)
-    }
-}
-
-fn in_centimetres(
-    motion: &Motion,
-    stated: Option<f64>,
-    is_whole_body: bool,
-) -> Result<(Motion, Option<Note>), Flaw> {
-    let (centimetres, note) = match stated {
-        Some(centimetres) if (1e-6..=1e6).contains(&centimetres) => (centimetres, None),
-        Some(value) => {
-            return Err(MocapError::BadSetting {
-                name: "the unit",
-                value,
-                allowed: "from 1e-6 to 1e6 cm",
-            }
-            .into());
-        }
-        None => unit_by_size(motion, is_whole_body)
-            .map(|unit| (unit.1, Some(Note::UnitBySize(unit.0))))?,
-    };
-    let scaled = Motion::new(motion.joints.clone(), motion.values.view().map(|x| x * centimetres))?;
-    Ok((scaled.with_rate(motion.rate), note))
-}
-
-/// A skeleton is a whole body, whose height tells more units apart than a set of markers can.
-fn unit_by_size(motion: &Motion, is_whole_body: bool) -> Result<(&'static str, f64), Flaw> {
-    let size = motion.extents().into_iter().fold(0.0, f64::max);
-    let (units, human) =
-        if is_whole_body { (&UNITS[..], 105.0..215.0) } else { (&UNITS[..3], 40.0..260.0) };
-    units.iter().find(|unit| human.contains(&(size * unit.1))).copied().ok_or(Flaw::NoUnit { size })
 }
 
 /// Reads image points from an array or table, in their own units.

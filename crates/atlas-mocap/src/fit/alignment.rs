@@ -3,7 +3,8 @@
 use atlas_linalg::Matrix;
 use glam::DVec3;
 
-use crate::camera::{turn_evidence, wrapped, yaw};
+use crate::camera::{wrapped, yaw};
+use crate::comparison::turn_evidence;
 use crate::smoothing::running_sums;
 use crate::{Joints, Motion, Note};
 

@@ -1,6 +1,6 @@
 //! The paper's back-projection onto charts, and its PCA and k-NN baselines.
 
-use atlas_core::QueryError;
+use atlas_core::{QueryError, SettingError};
 use atlas_linalg::{Matrix, MatrixView, Sample, dense};
 use atlas_neighbours::Search;
 
@@ -18,14 +18,9 @@ pub(super) fn lift(
     images: MatrixView<'_, f64>,
 ) -> Result<Matrix<f64>, MocapError> {
     let (camera, poses) = (view.matrix(model.features.count()), model.poses.view());
-    let check = |name, count: usize| match count {
-        1.. if count <= poses.rows() => Ok(()),
-        _ => Err(MocapError::BadSetting {
-            name,
-            value: count as f64,
-            allowed: "from 1 to the number of complete training poses",
-        }),
-    };
+    let counts = (1.0..=poses.rows() as f64, "from 1 to the number of complete training poses");
+    let check =
+        |name, count: usize| SettingError::check([(name, Some(count as f64), counts.clone())]);
     let single = |row: &[f64]| Matrix::from_fn(1, row.len(), |_, at| row[at]);
     match lifting {
         Lifting::Neighbours(count) => {

@@ -3,6 +3,7 @@
 mod baselines;
 mod bearing;
 mod image;
+mod params;
 mod posterior;
 
 use std::collections::BTreeMap;
@@ -15,6 +16,7 @@ use rayon::prelude::*;
 
 use self::bearing::Search;
 use self::image::Image;
+pub use self::params::{ImageY, Lifting, ReconstructParams};
 use self::posterior::{Misses, conditioner};
 use crate::camera::{wrapped, yaw};
 use crate::fit::USUAL_RATE;
@@ -29,50 +31,6 @@ const LIFE_SIZE: std::ops::Range<f64> = 0.75..1.3;
 const CLEARLY_UPRIGHT: f64 = 3.0;
 /// A miss beyond the noise of this many centimetres is more than one person differs from another.
 const POOR_FIT: f64 = 8.0;
-
-/// How an image gets its depth.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the variants describe their fields")]
-pub enum Lifting {
-    /// The atlas's posterior, moved towards the image as far as its noise allows.
-    #[default]
-    Posterior,
-    /// The paper's search over charts, for the point whose image lies closest. Its text solves
-    /// `least_squares`; its figures match z = (PB)ᵀ(y − Pμ).
-    Charts { least_squares: bool },
-    /// The same on the `dim` principal axes of all training poses.
-    Pca { dim: usize, least_squares: bool },
-    /// The mean of this many training poses, those with the nearest images.
-    Neighbours(usize),
-}
-
-impl Lifting {
-    /// The baselines' number of axes or of poses, where none is asked for.
-    pub const USUAL_SIZE: usize = 10;
-}
-
-/// Which way an image's y grows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ImageY {
-    /// As in a graph.
-    Up,
-    /// As in a picture's pixels.
-    Down,
-}
-
-/// The settings of a reconstruction. Those left unset are found from the tracks.
-#[derive(Clone, Copy, Debug, Default)]
-#[must_use]
-pub struct ReconstructParams {
-    view: Option<View>,
-    heading: Option<f64>,
-    scale: Option<f64>,
-    scale_by_size: bool,
-    image_y: Option<ImageY>,
-    noise: Option<f64>,
-    smooth: bool,
-    lifting: Lifting,
-}
 
 /// Poses, with what they were found under.
 #[derive(Clone, Debug)]
@@ -104,53 +62,6 @@ impl Reconstruction {
 }
 
 impl ReconstructParams {
-    /// Every setting at its default.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The direction of the camera.
-    pub fn view(self, view: impl Into<Option<View>>) -> Self {
-        Self { view: view.into(), ..self }
-    }
-
-    /// The direction that the body faces throughout, in degrees from +Z towards +X. By default it
-    /// is found, and may change; for a model that keeps its heading it is 0.
-    pub fn heading(self, degrees: impl Into<Option<f64>>) -> Self {
-        Self { heading: degrees.into(), ..self }
-    }
-
-    /// The centimetres in an image unit. By default 1 if that gives a body of about the model's
-    /// size, and else what gives just that size.
-    pub fn scale(self, scale: impl Into<Option<f64>>) -> Self {
-        Self { scale: scale.into(), ..self }
-    }
-
-    /// Unless a [`scale`](Self::scale) is given, takes the body to be just as large as the model's.
-    pub fn scale_by_size(self) -> Self {
-        Self { scale_by_size: true, ..self }
-    }
-
-    /// Which way the image's y grows.
-    pub fn image_y(self, image_y: impl Into<Option<ImageY>>) -> Self {
-        Self { image_y: image_y.into(), ..self }
-    }
-
-    /// The standard deviation of the image's noise, in its own units.
-    pub fn noise(self, noise: impl Into<Option<f64>>) -> Self {
-        Self { noise: noise.into(), ..self }
-    }
-
-    /// Smooths over time, as far as the noise calls for.
-    pub fn smooth(self, smooth: bool) -> Self {
-        Self { smooth, ..self }
-    }
-
-    /// How an image gets its depth.
-    pub fn lifting(self, lifting: Lifting) -> Self {
-        Self { lifting, ..self }
-    }
-
     /// Lifts the tracks of one person, seen by one camera. Joints are matched to the model's by
     /// name if both have names, and else in order.
     pub fn reconstruct(
@@ -249,27 +160,6 @@ impl ReconstructParams {
         );
         let has_compass = self.view.is_some() || self.heading.is_some();
         Ok(Reconstruction { motion, view, heading, scale, image_y, noise, notes, has_compass })
-    }
-
-    fn check_ranges(&self) -> Result<(), MocapError> {
-        let angle = (-360.0..=360.0, "from -360 to 360");
-        let checks = [
-            ("the azimuth", self.view.map(|view| view.azimuth), angle.clone()),
-            (
-                "the elevation",
-                self.view.map(|view| view.elevation),
-                (-90.0..=90.0, "from -90 to 90"),
-            ),
-            ("the heading", self.heading, angle),
-            ("the scale", self.scale, (1e-9..=1e9, "from 1e-9 to 1e9")),
-            ("the noise", self.noise, (0.0..=1e15, "from 0 to 1e15")),
-        ];
-        for (name, value, (range, allowed)) in checks {
-            if let Some(value) = value.filter(|value| !range.contains(value)) {
-                return Err(MocapError::BadSetting { name, value, allowed });
-            }
-        }
-        Ok(())
     }
 
     /// Makes the image's y point up. Returns which way it pointed, and the elevation, roughly if unknown.

@@ -151,7 +151,7 @@ fn gaps_are_learnt_around_and_filled() {
     assert_eq!((found.motion.gaps(), &found.notes[..]), (18, &[Note::SparseFrames(1)][..]));
     assert!(found.motion.error(&truth).unwrap() < Some(2.5));
     assert!(matches!(
-        known().lifting(Lifting::Neighbours(3)).reconstruct(&model, &legless),
+        known().method(Lifting::Neighbours(3)).reconstruct(&model, &legless),
         Err(MocapError::HiddenJoints)
     ));
     let one = Walker::new(9).walk(1);
@@ -168,7 +168,7 @@ fn the_baselines_give_back_what_they_were_fitted_on() {
         .fit(std::slice::from_ref(&walk))
         .unwrap()
         .0;
-    let error = |lifting| error(known().lifting(lifting), &model, &walk.project(VIEW), &walk);
+    let error = |lifting| error(known().method(lifting), &model, &walk.project(VIEW), &walk);
     assert!(error(Lifting::Neighbours(1)) < 1e-4);
     assert!(
         error(Lifting::Pca { dim: 12, least_squares: true }) < 0.1

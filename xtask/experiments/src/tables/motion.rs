@@ -51,7 +51,7 @@ struct Study<'a> {
 type Way = (ReconstructParams, f64);
 
 fn as_in_paper(lifting: Lifting) -> Way {
-    (ReconstructParams::new().lifting(lifting).scale(1.0).image_y(ImageY::Up), 0.0)
+    (ReconstructParams::new().method(lifting).scale(1.0).image_y(ImageY::Up), 0.0)
 }
 
 /// The mean error over all frames.

@@ -117,7 +117,7 @@ impl Reconstruct {
             )
             .noise(self.noise)
             .smooth(self.smooth)
-            .lifting(match method {
+            .method(match method {
                 Method::Posterior => Lifting::Posterior,
                 Method::Charts => Lifting::Charts { least_squares },
                 Method::Pca => {
