@@ -3,14 +3,16 @@
 use std::hint::black_box;
 
 use atlas_core::AtlasParams;
-use atlas_geometry::{Lift, Shape, ShapeParams};
+use atlas_geometry::{Shape, ShapeParams};
 use atlas_linalg::{Matrix, Sample};
 use atlas_neighbours::{Method, Search};
 use criterion::Criterion;
 
 fn roll(points: usize, features: usize) -> Matrix<f32> {
-    let lift = if features > 3 { Lift::Nonlinear } else { Lift::Linear };
-    let shape = ShapeParams::new(Shape::SwissRoll, points).noise(0.1).lifted(features, lift);
+    let shape = ShapeParams::new(Shape::SwissRoll, points)
+        .noise(0.1)
+        .ambient(features)
+        .nonlinear(features > 3);
     shape.generate().expect("the shape is valid").points.view().map(|x| x as f32)
 }
 

@@ -41,7 +41,7 @@ enum ScaleName {
 #[command(next_help_heading = "Fitting")]
 pub(crate) struct FitOptions {
     /// The dimension of the charts [default: estimated]
-    #[arg(long, value_name = "D")]
+    #[arg(long, alias = "chart-dim", value_name = "D")]
     dim: Option<usize>,
     /// How many neighbours of a point must lie in its chart [default: chosen]
     #[arg(long, alias = "neighbors", value_name = "K")]

@@ -19,5 +19,5 @@ mod unwrap;
 pub use atlas_core::{self, Atlas, AtlasParams, Matrix};
 pub use error::GeometryError;
 pub use path::{Path, USUAL_STEPS, path};
-pub use shapes::{Generated, Lift, Shape, ShapeError, ShapeParams};
+pub use shapes::{Generated, Shape, ShapeError, ShapeParams};
 pub use unwrap::{Cut, Unwrapping};

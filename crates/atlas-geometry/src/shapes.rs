@@ -107,17 +107,6 @@ impl Shape {
     }
 }
 
-/// How a shape is put into more dimensions than it needs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Lift {
-    /// A random rotation, which keeps all distances.
-    #[default]
-    Linear,
-    /// Sine waves along random directions, which bend the shape out of every flat subspace and
-    /// keep short distances roughly.
-    Nonlinear,
-}
-
 /// Points cannot be generated as asked.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -150,14 +139,14 @@ pub struct ShapeParams {
     points: usize,
     noise: f64,
     ambient: usize,
-    lift: Lift,
+    nonlinear: bool,
     seed: u64,
 }
 
 impl ShapeParams {
     /// `points` points on `shape`, without noise.
     pub fn new(shape: Shape, points: usize) -> Self {
-        Self { shape, points, noise: 0.0, ambient: shape.features(), lift: Lift::Linear, seed: 0 }
+        Self { shape, points, noise: 0.0, ambient: shape.features(), nonlinear: false, seed: 0 }
     }
 
     /// The standard deviation of the Gaussian noise on each coordinate.
@@ -165,9 +154,15 @@ impl ShapeParams {
         Self { noise, ..self }
     }
 
-    /// Puts the shape into `ambient` dimensions before the noise is added.
-    pub fn lifted(self, ambient: usize, lift: Lift) -> Self {
-        Self { ambient, lift, ..self }
+    /// Puts the shape into this many dimensions before the noise is added, by a random rotation.
+    pub fn ambient(self, ambient: impl Into<Option<usize>>) -> Self {
+        Self { ambient: ambient.into().unwrap_or(self.shape.features()), ..self }
+    }
+
+    /// Uses sine waves along random directions in place of the rotation. They bend the shape out
+    /// of every flat subspace, and keep short distances roughly.
+    pub fn nonlinear(self, nonlinear: bool) -> Self {
+        Self { nonlinear, ..self }
     }
 
     /// The seed of the points, the lift and the noise.
@@ -177,7 +172,7 @@ impl ShapeParams {
 
     /// Draws the points.
     pub fn generate(&self) -> Result<Generated, ShapeError> {
-        let &Self { shape, points, noise, ambient, lift, seed } = self;
+        let &Self { shape, points, noise, ambient, nonlinear, seed } = self;
         if ambient < shape.features() {
             return Err(ShapeError::TooFewDimensions { needed: shape.features(), ambient });
         }
@@ -196,10 +191,10 @@ impl ShapeParams {
         let truth =
             Matrix::from_fn(points, shape.coordinate_names().len(), |row, at| drawn[row].1[at]);
         let native = Matrix::from_fn(points, shape.features(), |row, at| drawn[row].0[at]);
-        let clean = match lift {
-            Lift::Linear if ambient == shape.features() => native,
-            Lift::Linear => rotate(&native, ambient, &mut for_lift),
-            Lift::Nonlinear => bend(&native, ambient, shape, &mut for_lift),
+        let clean = match nonlinear {
+            false if ambient == shape.features() => native,
+            false => rotate(&native, ambient, &mut for_lift),
+            true => bend(&native, ambient, shape, &mut for_lift),
         };
         let points = clean.view().map(|x| x + noise * normal(&mut for_noise));
         Ok(Generated { points, clean, truth })

@@ -1,7 +1,7 @@
 //! The estimated dimension of known manifolds.
 
 use atlas_core::{AtlasParams, Matrix};
-use atlas_geometry::{Lift, Shape, ShapeParams};
+use atlas_geometry::{Shape, ShapeParams};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
@@ -18,7 +18,7 @@ fn every_shape_has_its_dimension_also_lifted_and_noisy() {
             if matches!(shape, Shape::SwissRoll | Shape::SwissRollHole) { 10.0 } else { 1.0 };
         for (points, seed) in [(1000, 1), (4000, 2)] {
             let plain = ShapeParams::new(shape, points).seed(seed);
-            let lifted = [Lift::Linear, Lift::Nonlinear].map(|lift| plain.lifted(100, lift));
+            let lifted = [false, true].map(|nonlinear| plain.ambient(100).nonlinear(nonlinear));
             for params in [plain].into_iter().chain(lifted) {
                 for params in [0.0, 0.01, 0.05].map(|share| params.noise(share * radius)) {
                     let found = estimate(&params.generate().unwrap().points);

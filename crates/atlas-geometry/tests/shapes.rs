@@ -1,7 +1,7 @@
 //! The generated shapes against their equations, and snapshots of their charts.
 
 use atlas_core::{AtlasParams, Matrix};
-use atlas_geometry::{Lift, Shape, ShapeParams};
+use atlas_geometry::{Shape, ShapeParams};
 
 fn distance(points: &Matrix<f64>, a: usize, b: usize) -> f64 {
     points.row(a).iter().zip(points.row(b)).map(|(x, y)| (x - y).powi(2)).sum::<f64>().sqrt()
@@ -31,8 +31,7 @@ fn points_lie_on_their_shapes() {
 #[test]
 fn the_rolls_true_coordinates_and_the_linear_lift_keep_distances() {
     let params = ShapeParams::new(Shape::SwissRoll, 1500);
-    let (roll, lifted) =
-        (params.generate().unwrap(), params.lifted(20, Lift::Linear).generate().unwrap());
+    let (roll, lifted) = (params.generate().unwrap(), params.ambient(20).generate().unwrap());
     let close = (0..1500)
         .flat_map(|a| (0..a).map(move |b| (a, b)))
         .filter(|&(a, b)| distance(&roll.truth, a, b) < 0.3);

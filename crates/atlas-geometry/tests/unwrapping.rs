@@ -1,7 +1,7 @@
 //! Layouts and paths against the true geometry of generated shapes.
 
 use atlas_core::{Atlas, AtlasParams, Matrix};
-use atlas_geometry::{Generated, GeometryError, Lift, Shape, ShapeParams, Unwrapping, path};
+use atlas_geometry::{Generated, GeometryError, Shape, ShapeParams, Unwrapping, path};
 use atlas_linalg::dense;
 
 fn fitted(params: ShapeParams) -> (Generated, Atlas) {
@@ -100,11 +100,8 @@ fn no_shape_is_folded_and_closed_ones_say_what_glues() {
 
 #[test]
 fn distances_are_true_for_new_rows_and_places_map_back() {
-    let params = ShapeParams::new(Shape::SwissRollHole, 4000)
-        .lifted(30, Lift::Linear)
-        .noise(0.05)
-        .generate()
-        .unwrap();
+    let params =
+        ShapeParams::new(Shape::SwissRollHole, 4000).ambient(30).noise(0.05).generate().unwrap();
     let (old, new) = (params.points.view().block(0, 3000), params.points.view().block(3000, 1000));
     let atlas = AtlasParams::new().fit(old).unwrap();
     let unwrapping = Unwrapping::new(&atlas, 2).unwrap();
@@ -186,12 +183,8 @@ fn a_handful_of_rows_keep_their_distances() {
 
 #[test]
 fn degenerate_atlases_give_finite_layouts_and_paths() {
-    let cloud = ShapeParams::new(Shape::Sphere, 300)
-        .lifted(9, Lift::Linear)
-        .noise(1.0)
-        .generate()
-        .unwrap()
-        .points;
+    let cloud =
+        ShapeParams::new(Shape::Sphere, 300).ambient(9).noise(1.0).generate().unwrap().points;
     let mut outlier = ShapeParams::new(Shape::Torus, 300).generate().unwrap().points;
     outlier[(7, 0)] = 1e9;
     let tiny =

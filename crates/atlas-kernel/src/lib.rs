@@ -33,4 +33,4 @@ pub use confusion::Confusion;
 pub use error::TrainError;
 pub use kernel::{Local, Weights};
 pub use labels::Labels;
-pub use params::{ClassWeights, ClassifierParams, Method};
+pub use params::{ClassWeight, ClassifierParams, Method};

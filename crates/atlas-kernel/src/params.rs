@@ -76,14 +76,14 @@ impl fmt::Display for Method {
 
 /// What an SVM multiplies each class's cost C by.
 #[derive(Clone, Debug, PartialEq)]
-pub enum ClassWeights {
+pub enum ClassWeight {
     /// The mean size of a class over the class's own size, so that all count alike.
     Balanced,
     /// These factors, and 1 for any other class.
     Given(Vec<(String, f64)>),
 }
 
-impl ClassWeights {
+impl ClassWeight {
     pub(crate) fn of(weights: Option<&Self>, labels: &Labels) -> Result<Vec<f64>, TrainError> {
         let mut factors = vec![1.0; labels.classes.len()];
         match weights {
@@ -114,7 +114,7 @@ pub struct ClassifierParams {
     pub(crate) atlas: Option<Arc<Atlas>>,
     pub(crate) kernel: KernelParams,
     pub(crate) cost: Option<f64>,
-    pub(crate) class_weights: Option<ClassWeights>,
+    pub(crate) class_weight: Option<ClassWeight>,
     max_sweeps: Option<usize>,
     tolerance: Option<f64>,
     cache_bytes: Option<usize>,
@@ -154,8 +154,8 @@ impl ClassifierParams {
     }
 
     /// Makes the SVM's mistakes dearer in some classes.
-    pub fn class_weights(self, weights: impl Into<Option<ClassWeights>>) -> Self {
-        Self { class_weights: weights.into(), ..self }
+    pub fn class_weight(self, weights: impl Into<Option<ClassWeight>>) -> Self {
+        Self { class_weight: weights.into(), ..self }
     }
 
     /// The most sweeps of the SVM's solver; 300 by default. Running out still gives a classifier.
@@ -211,7 +211,7 @@ impl ClassifierParams {
             ),
             ("the tolerance", self.tolerance, (1e-6..=0.5, "from 1e-6 to 0.5")),
         ])?;
-        if let Some(ClassWeights::Given(given)) = &self.class_weights {
+        if let Some(ClassWeight::Given(given)) = &self.class_weight {
             SettingError::check(
                 given
                     .iter()
@@ -237,7 +237,7 @@ impl ClassifierParams {
             ("γ", kernel.gamma.is_some(), is_soft),
             ("σ", kernel.sigma.is_some(), is_svm),
             ("the cost", self.cost.is_some(), is_svm),
-            ("weighting the classes", self.class_weights.is_some(), is_svm),
+            ("weighting the classes", self.class_weight.is_some(), is_svm),
         ];
         settings
             .into_iter()

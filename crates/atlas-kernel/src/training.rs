@@ -13,7 +13,7 @@ use crate::space::Space;
 use crate::svm::Tuned;
 use crate::validation::{Folds, Verdict};
 use crate::{
-    ClassWeights, Classifier, ClassifierParams, Labels, Local, Method, TrainError, TrainReport,
+    ClassWeight, Classifier, ClassifierParams, Labels, Local, Method, TrainError, TrainReport,
 };
 
 /// The plain kernel's work grows with the square of the labelled rows, so it is tried up to here.
@@ -59,7 +59,7 @@ pub(crate) fn train(
     labels: &Labels,
     observer: &mut dyn Observer,
 ) -> Result<Classifier, TrainError> {
-    let factors = ClassWeights::of(params.class_weights.as_ref(), labels)?;
+    let factors = ClassWeight::of(params.class_weight.as_ref(), labels)?;
     check_memory(8.0 * rows.shape().0 as f64 * rows.shape().1 as f64).map_err(FitError::from)?;
     let space = match &params.atlas {
         Some(atlas) => Space::Atlas(Arc::clone(atlas)),

@@ -98,10 +98,7 @@ impl Subspace {
         all
     }
 
-    /// Calls `visit(coordinates, residual)` for each of the given rows in turn.
-    /// O(rows × features × dim), as one matrix product for each block of rows. A row's
-    /// result does not depend on the other rows.
-    pub fn project_each(
+    pub(crate) fn project_each(
         &self,
         points: MatrixView<'_, f32>,
         rows: &[u32],
@@ -110,7 +107,10 @@ impl Subspace {
         self.project_each_on(self.dim(), points, rows, visit);
     }
 
-    /// Like [`project_each`](Self::project_each), on at most the first `dim` axes.
+    /// Calls `visit(coordinates, residual)` for each of the given rows in turn.
+    /// O(rows × features × dim), as one matrix product for each block of rows. A row's
+    /// result does not depend on the other rows.
+    /// At most the first `dim` axes count.
     pub fn project_each_on(
         &self,
         dim: usize,

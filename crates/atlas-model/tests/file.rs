@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use atlas_core::{AtlasParams, Matrix};
-use atlas_geometry::{Lift, Shape, ShapeParams};
+use atlas_geometry::{Shape, ShapeParams};
 use atlas_io::Features;
 use atlas_kernel::{ClassifierParams, Labels, Method};
 use atlas_model::{Model, ModelError, ModelParams, Saved};
@@ -30,7 +30,7 @@ fn the_same_seed_gives_the_same_file_on_any_number_of_threads() {
             roll(32_000).generate().unwrap().points,
             AtlasParams::new().dim(2).chart_cost(40.0).proposals(60),
         ),
-        (roll(9000).lifted(120, Lift::Nonlinear).generate().unwrap().points, AtlasParams::new()),
+        (roll(9000).ambient(120).nonlinear(true).generate().unwrap().points, AtlasParams::new()),
         (grid, AtlasParams::new()),
     ];
     for (points, params) in cases {

@@ -107,16 +107,6 @@ impl Search {
         points: MatrixView<'_, f32>,
         queries: MatrixView<'_, f32>,
     ) -> Result<NeighbourGraph, SearchError> {
-        self.among_observed(points, queries, &mut |_| ControlFlow::Continue(()))
-    }
-
-    /// Like [`among`](Self::among), observed as [`graph_observed`](Self::graph_observed) is.
-    pub fn among_observed(
-        &self,
-        points: MatrixView<'_, f32>,
-        queries: MatrixView<'_, f32>,
-        observe: &mut dyn FnMut(usize) -> ControlFlow<()>,
-    ) -> Result<NeighbourGraph, SearchError> {
         if queries.columns() != points.columns() {
             let (queries, points) = (queries.columns(), points.columns());
             return Err(SearchError::DifferentWidths { queries, points });
@@ -129,7 +119,7 @@ impl Search {
         }
         self.check(points, points.rows())?;
         self.check(queries, usize::MAX)?;
-        self.exact(points, Some(queries), observe)
+        self.exact(points, Some(queries), &mut |_| ControlFlow::Continue(()))
     }
 
     fn check(&self, points: MatrixView<'_, f32>, available: usize) -> Result<(), SearchError> {

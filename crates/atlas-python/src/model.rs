@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use atlas_geometry::{Lift, Shape, ShapeParams};
+use atlas_geometry::{Shape, ShapeParams};
 use atlas_kernel::Local;
 use atlas_linalg::{Matrix, Points, check_memory};
 use atlas_model::Saved;
@@ -170,18 +170,14 @@ impl Embedding {
 #[pyfunction]
 pub(crate) fn generate(settings: Settings<'_>) -> PyResult<(Table, Table)> {
     let shape = settings.choice("shape", &Shape::ALL.map(|shape| (shape.name(), shape)))?;
-    let mut params = ShapeParams::new(
+    let params = ShapeParams::new(
         shape.unwrap_or(Shape::SwissRoll),
         settings.count("n_samples")?.unwrap_or_default(),
     )
     .noise(settings.number("noise")?.unwrap_or_default())
+    .ambient(settings.count("ambient")?)
+    .nonlinear(settings.flag("nonlinear")? && settings.count("ambient")?.is_some())
     .seed(settings.seed()?);
-    if let Some(ambient) = settings.count("ambient")? {
-        params = params.lifted(
-            ambient,
-            if settings.flag("nonlinear")? { Lift::Nonlinear } else { Lift::Linear },
-        );
-    }
     let generated = Job::new(&settings)?.run(|_| Ok(params.generate()?))?;
     Ok((Table(generated.points), Table(generated.truth)))
 }

@@ -2,7 +2,7 @@
 
 use atlas_core::{AtlasParams, NeighbourGraph, Recipe, Scale};
 use atlas_io::Features;
-use atlas_kernel::{ClassWeights, ClassifierParams, KernelParams, Method, Weights};
+use atlas_kernel::{ClassWeight, ClassifierParams, KernelParams, Method, Weights};
 use atlas_model::ModelParams;
 use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
@@ -126,16 +126,16 @@ impl<'py> Settings<'py> {
     pub(crate) fn classifier(&self) -> PyResult<ClassifierParams> {
         let mut methods = vec![("auto", None)];
         methods.extend(Method::ALL.map(|method| (method.name(), Some(method))));
-        let class_weights = if self.is("class_weight", "balanced")? {
-            Some(ClassWeights::Balanced)
+        let class_weight = if self.is("class_weight", "balanced")? {
+            Some(ClassWeight::Balanced)
         } else {
-            self.get("class_weight", "\"balanced\" or a dict of numbers")?.map(ClassWeights::Given)
+            self.get("class_weight", "\"balanced\" or a dict of numbers")?.map(ClassWeight::Given)
         };
         Ok(ClassifierParams::new()
             .method(self.choice("method", &methods)?.flatten())
             .kernel(self.kernel()?)
             .cost(self.number("C")?)
-            .class_weights(class_weights)
+            .class_weight(class_weight)
             .max_sweeps(self.count("max_sweeps")?)
             .seed(self.seed()?))
     }

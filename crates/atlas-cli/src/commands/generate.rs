@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use atlas_geometry::{Lift, Shape, ShapeParams};
+use atlas_geometry::{Shape, ShapeParams};
 use atlas_io::TableWriter;
 use atlas_report::Summary;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -55,7 +55,8 @@ impl Generate {
         let ambient = self.ambient.unwrap_or(self.shape.features());
         let generated = ShapeParams::new(self.shape, self.points as usize)
             .noise(self.noise)
-            .lifted(ambient, if self.nonlinear { Lift::Nonlinear } else { Lift::Linear })
+            .ambient(ambient)
+            .nonlinear(self.nonlinear)
             .seed(self.seed)
             .generate()
             .map_err(|error| UsageError(error.to_string()))?;

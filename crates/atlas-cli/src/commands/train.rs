@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use atlas_io::AtomicFile;
-use atlas_kernel::{ClassWeights, ClassifierParams, Labels, Method, TrainError};
+use atlas_kernel::{ClassWeight, ClassifierParams, Labels, Method, TrainError};
 use atlas_model::Saved;
 use atlas_report::Summary;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -87,11 +87,11 @@ impl Train {
                 "--model is already fitted, so it takes no options of a fit".to_owned()
             ));
         }
-        let class_weights =
+        let class_weight =
             match (&self.class_weight[..], self.class_weight.iter().cloned().collect()) {
                 ([], _) => None,
-                ([None], _) => Some(ClassWeights::Balanced),
-                (_, Some(given)) => Some(ClassWeights::Given(given)),
+                ([None], _) => Some(ClassWeight::Balanced),
+                (_, Some(given)) => Some(ClassWeight::Given(given)),
                 (_, None) => anyhow::bail!(crate::UsageError(
                     "--class-weight balanced stands alone".to_owned()
                 )),
@@ -100,7 +100,7 @@ impl Train {
             .method(self.method)
             .kernel(self.kernel.params())
             .cost(self.cost)
-            .class_weights(class_weights)
+            .class_weight(class_weight)
             .max_sweeps(self.max_sweeps)
             .cache_bytes(self.cache.map(|mebibytes| (mebibytes as usize).saturating_mul(1 << 20)))
             .seed(self.fitting.seed);

@@ -1,5 +1,5 @@
 use atlas_core::Matrix;
-use atlas_kernel::{ClassWeights, ClassifierParams, KernelParams, Method};
+use atlas_kernel::{ClassWeight, ClassifierParams, KernelParams, Method};
 
 use crate::{DIGITS, error, labels_where};
 
@@ -57,7 +57,7 @@ fn solutions_meet_the_optimality_conditions() {
             .cost(cost)
             .tolerance(1e-3);
         let params =
-            params.max_sweeps(5000).class_weights(ClassWeights::Given(vec![("1".to_owned(), 3.0)]));
+            params.max_sweeps(5000).class_weight(ClassWeight::Given(vec![("1".to_owned(), 3.0)]));
         let classifier = params.train(rows, &labels_where(&truth, |_| true)).unwrap();
         assert!(classifier.converged());
         let (support, coefficients) = classifier.support().unwrap();
@@ -118,18 +118,18 @@ fn balanced_weights_favour_the_rare_class() {
         (row as f64 * [1.3, 0.71][at]).sin() + f64::from(row % 10 == 0) * 0.5
     });
     let truth: Vec<usize> = (0..600).map(|row| usize::from(row % 10 == 0)).collect();
-    let found = |weights: Option<ClassWeights>| {
+    let found = |weights: Option<ClassWeight>| {
         let params = ClassifierParams::new()
             .method(Method::Rbf)
             .kernel(KernelParams::new().sigma(2.0))
             .cost(1.0);
         let classifier = params
-            .class_weights(weights)
+            .class_weight(weights)
             .train(rows.view(), &labels_where(&truth, |_| true))
             .unwrap();
         classifier.predict(rows.view()).unwrap().classes.iter().step_by(10).sum::<usize>()
     };
-    assert!(found(None) < 20 && found(Some(ClassWeights::Balanced)) > 30);
+    assert!(found(None) < 20 && found(Some(ClassWeight::Balanced)) > 30);
 }
 
 #[test]
