@@ -2,10 +2,11 @@
 
 mod commands;
 mod console;
-mod files;
 mod fit_options;
+mod input;
 mod kernel_options;
 mod labels;
+mod output;
 mod stream;
 
 use std::io::ErrorKind;

@@ -7,15 +7,14 @@ use atlas_core::{AtlasParams, Points};
 use atlas_geometry::{Shape, ShapeParams};
 use atlas_io::TableWriter;
 use atlas_model::{ModelParams, Saved};
-use atlas_report::Summary;
-use atlas_report::{ImageShape, Report};
+use atlas_report::{ImageShape, Report, Summary};
 use clap::builder::PossibleValuesParser;
 
 use super::generate::shape_named;
-use super::report::write_file;
 use crate::console::Console;
-use crate::files::{InputOptions, numbered};
 use crate::fit_options::fit_model;
+use crate::input::InputOptions;
+use crate::output::{numbered, write_file};
 
 const DIGITS: &[u8] = include_bytes!("../../../../fixtures/digits.csv.gz");
 const DIGITS_TITLE: &str = "Handwritten digits (Alpaydin and Kaynak, UCI, CC BY 4.0)";

@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use atlas_io::AtomicFile;
-use atlas_model::Saved;
+use anyhow::Result;
 use atlas_report::Summary;
 
-use crate::console::{Console, stop_if_interrupted};
-use crate::files::{InputOptions, refuse_overwrite};
+use crate::console::Console;
 use crate::fit_options::{FitOptions, fit_model};
+use crate::input::InputOptions;
+use crate::output::ModelOutput;
 
 #[derive(clap::Args)]
 pub(crate) struct Fit {
@@ -29,12 +28,9 @@ pub(crate) struct Fit {
 impl Fit {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         let params = self.fitting.params()?;
-        refuse_overwrite(&self.output, &self.data)?;
-        let name = || self.output.display().to_string();
-        let file = AtomicFile::create(&self.output).with_context(name)?;
+        let output = ModelOutput::create(&self.output, &self.data)?;
         let model = fit_model(&params, &self.input.read(&self.data, None, console)?, console)?;
-        stop_if_interrupted()?;
-        Saved::from(model.clone()).save_to(file).with_context(name)?;
+        output.save(&model.clone().into())?;
         Ok(console.conclude(&Summary::of_model(&model))?)
     }
 }

@@ -10,7 +10,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::UsageError;
 use crate::console::{Console, stop_if_interrupted};
-use crate::files::{TableOutput, numbered, refuse_overwrite};
+use crate::output::{TableOutput, numbered, refuse_overwrite};
 
 pub(crate) fn shape_named(name: &str) -> Option<Shape> {
     Shape::ALL.into_iter().find(|shape| shape.name() == name)

@@ -8,7 +8,8 @@ use atlas_model::Saved;
 use atlas_report::Summary;
 
 use crate::console::Console;
-use crate::files::{TableOutput, load, load_model};
+use crate::input::{load, load_model};
+use crate::output::TableOutput;
 
 #[derive(clap::Args)]
 pub(crate) struct Info {

@@ -11,8 +11,9 @@ use atlas_report::Summary;
 
 use crate::UsageError;
 use crate::console::{Console, stop_if_interrupted};
-use crate::files::{InputOptions, TableOutput, load, numbered, write_with_ids};
+use crate::input::{InputOptions, load};
 use crate::kernel_options::KernelOptions;
+use crate::output::{TableOutput, numbered, write_with_ids};
 
 #[derive(clap::Args)]
 pub(crate) struct Kernel {

@@ -7,7 +7,8 @@ use atlas_core::Points;
 use atlas_report::Summary;
 
 use crate::console::Console;
-use crate::files::{InputOptions, TableOutput, feature_names, load_model};
+use crate::input::{InputOptions, load_model};
+use crate::output::{TableOutput, feature_names};
 
 #[derive(clap::Args)]
 pub(crate) struct Path {

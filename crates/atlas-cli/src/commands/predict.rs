@@ -9,8 +9,9 @@ use atlas_model::Saved;
 use atlas_report::Summary;
 
 use crate::console::Console;
-use crate::files::{InputOptions, TableOutput, load, warn_of_left_out, write_with_ids};
+use crate::input::{InputOptions, load, warn_of_left_out};
 use crate::labels::LabelOptions;
+use crate::output::{TableOutput, write_with_ids};
 use crate::stream::Stream;
 
 #[derive(clap::Args)]

@@ -8,9 +8,8 @@ use atlas_io::{Batch, Cell, ColumnKind, Ids, TableReader, TableWriter};
 use atlas_model::Model;
 
 use crate::console::Console;
-use crate::files::{
-    InputOptions, TableOutput, load_model, numbered, warn_of_left_out, write_with_ids,
-};
+use crate::input::{InputOptions, load_model, warn_of_left_out};
+use crate::output::{TableOutput, numbered, write_with_ids};
 use crate::stream::Stream;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,17 +1,15 @@
 //! `atlas report`.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use atlas_core::Points;
-use atlas_io::AtomicFile;
-use atlas_report::ImageShape;
-use atlas_report::Summary;
+use atlas_report::{ImageShape, Summary};
 
-use crate::console::{Console, stop_if_interrupted};
-use crate::files::{InputOptions, load_model, refuse_overwrite};
+use crate::console::Console;
+use crate::input::{InputOptions, load_model};
 use crate::labels::LabelOptions;
+use crate::output::{refuse_overwrite, write_file};
 
 #[derive(clap::Args)]
 pub(crate) struct Report {
@@ -59,14 +57,4 @@ impl Report {
             &Summary::brief(&model, rows).with("report", self.output.display().to_string()),
         )?)
     }
-}
-
-pub(crate) fn write_file(path: &Path, content: &[u8]) -> Result<()> {
-    stop_if_interrupted()?;
-    let write = || {
-        let mut file = AtomicFile::create(path)?;
-        file.write_all(content)?;
-        file.commit()
-    };
-    write().with_context(|| path.display().to_string())
 }

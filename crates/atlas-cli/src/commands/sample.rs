@@ -6,7 +6,8 @@ use anyhow::Result;
 use atlas_report::Summary;
 
 use crate::console::{Console, stop_if_interrupted};
-use crate::files::{TableOutput, feature_names, load_model};
+use crate::input::load_model;
+use crate::output::{TableOutput, feature_names};
 
 const BATCH_CELLS: usize = 1 << 20;
 

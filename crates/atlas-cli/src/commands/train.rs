@@ -2,18 +2,18 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use atlas_io::AtomicFile;
+use anyhow::Result;
 use atlas_kernel::{ClassWeight, ClassifierParams, Labels, Method, TrainError};
 use atlas_model::Saved;
 use atlas_report::Summary;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use crate::console::{Console, stop_if_interrupted};
-use crate::files::{InputOptions, load_model, refuse_overwrite};
+use crate::console::Console;
 use crate::fit_options::{FitOptions, explain, warn_of_fit};
+use crate::input::{InputOptions, load_model};
 use crate::kernel_options::KernelOptions;
 use crate::labels::{LabelOptions, refuse_leak, warn_of_odd_classes};
+use crate::output::ModelOutput;
 use crate::stream::as_in_file;
 
 fn method_parser() -> impl TypedValueParser<Value = Option<Method>> {
@@ -110,12 +110,10 @@ impl Train {
 
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         let (params, fitting) = (self.params()?, self.fitting.params()?);
-        refuse_overwrite(
+        let output = ModelOutput::create(
             &self.output,
             self.data.iter().chain(&self.model).chain(&self.labels.labels),
         )?;
-        let name = || self.output.display().to_string();
-        let file = AtomicFile::create(&self.output).with_context(name)?;
         let model = self.model.as_deref().map(load_model).transpose()?;
         let input = self.input.with_labels(self.labels.label_column.clone());
         let mut table =
@@ -146,9 +144,8 @@ impl Train {
             warn_of_fit(atlas, console);
         }
         predictor.classifier().warnings(&labels).iter().for_each(|warning| console.warn(warning));
-        stop_if_interrupted()?;
         let summary = Summary::of_classifier(&predictor);
-        Saved::Classifier(predictor).save_to(file).with_context(name)?;
+        output.save(&Saved::Classifier(predictor))?;
         Ok(console.conclude(&summary)?)
     }
 }

@@ -9,10 +9,9 @@ use atlas_model::Embedding;
 use atlas_report::Summary;
 
 use crate::console::{Console, stop_if_interrupted};
-use crate::files::{
-    InputOptions, TableOutput, load_model, numbered, refuse_overwrite, write_with_ids,
-};
 use crate::fit_options::{FitOptions, fit_model};
+use crate::input::{InputOptions, load_model};
+use crate::output::{TableOutput, numbered, refuse_overwrite, write_with_ids};
 use crate::stream::as_in_file;
 
 const BATCH_CELLS: usize = 1 << 20;

@@ -2,16 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
-use atlas_io::AtomicFile;
+use anyhow::{Result, anyhow};
 use atlas_mocap::{MocapError, MotionParams};
 use atlas_model::Saved;
 use atlas_report::Summary;
 
 use super::options::MotionInput;
 use crate::console::{Console, stop_if_interrupted};
-use crate::files::refuse_overwrite;
 use crate::fit_options::RecipeName;
+use crate::output::ModelOutput;
 
 #[derive(clap::Args)]
 pub(crate) struct Fit {
@@ -48,9 +47,8 @@ pub(crate) struct Fit {
 
 impl Fit {
     pub(super) fn run(self, console: &Console) -> Result<()> {
-        refuse_overwrite(&self.output, &self.input.files(&self.motions))?;
-        let name = || self.output.display().to_string();
-        let file = AtomicFile::create(&self.output).with_context(name)?;
+        let inputs = self.input.files(&self.motions);
+        let output = ModelOutput::create(&self.output, &inputs)?;
         let mut motions = Vec::new();
         for path in &self.motions {
             _ = console.step("reading", motions.len(), Some(self.motions.len()));
@@ -75,7 +73,7 @@ impl Fit {
             })?;
         notes.iter().for_each(|note| console.warn(&note.to_string()));
         let summary = Summary::of_motion_model(&model);
-        Saved::Motion(Box::new(model)).save_to(file).with_context(name)?;
+        output.save(&Saved::Motion(Box::new(model)))?;
         Ok(console.conclude(&summary)?)
     }
 }

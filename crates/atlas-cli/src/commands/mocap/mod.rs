@@ -9,13 +9,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use atlas_mocap::{MotionParams, ReconstructParams, View, Walker, write_motion, write_tracks};
 use atlas_model::Saved;
-use atlas_report::MotionReport;
-use atlas_report::Summary;
+use atlas_report::{MotionReport, Summary};
 
 use self::options::MotionInput;
-use super::report::write_file;
 use crate::console::Console;
-use crate::files::TableOutput;
+use crate::output::{TableOutput, write_file};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Mocap {

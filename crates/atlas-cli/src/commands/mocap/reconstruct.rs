@@ -7,14 +7,13 @@ use atlas_mocap::{
     ImageY, Lifting, Motion, ReconstructParams, Up, View, read_tracks, write_motion,
 };
 use atlas_model::Saved;
-use atlas_report::MotionReport;
-use atlas_report::Summary;
+use atlas_report::{MotionReport, Summary};
 
 use super::options::{self, MotionInput, tell};
 use crate::UsageError;
-use crate::commands::report::write_file;
 use crate::console::Console;
-use crate::files::{TableOutput, load, refuse_overwrite};
+use crate::input::load;
+use crate::output::{TableOutput, refuse_overwrite, write_file};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Method {

@@ -1,15 +1,12 @@
-//! The options and checks that all commands share for their inputs and outputs.
+//! How every command reads its tables and models.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use atlas_io::{
-    Cell, Column, ColumnKind, ColumnSet, Decimal, Features, Ids, ReadOptions, Table, TableWriter,
-    would_read,
-};
+use atlas_io::{Column, ColumnKind, ColumnSet, Decimal, Features, ReadOptions, Table};
 use atlas_model::{Model, ModelError, Saved};
+use atlas_report::ImageShape;
 
-use crate::UsageError;
 use crate::console::Console;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -124,12 +121,9 @@ impl InputOptions {
         if like.is_none() || self.has_row_output {
             warn_of_left_out(&table.left_out, self.has_row_output, console);
         }
-        for position in table
-            .counting_columns()
-            .into_iter()
-            .filter(|_| like.is_none() && self.columns.is_empty())
-            .take(3)
-        {
+        let chooses_features = like.is_none() && self.columns.is_empty();
+        let counting = if chooses_features { table.counting_columns() } else { Vec::new() };
+        for position in counting.into_iter().take(3) {
             console.warn(&format!(
                 "column {0} counts the rows, and is fitted as a feature; if it only names them, pass --id-column {0}",
                 position + 1
@@ -167,63 +161,16 @@ pub(crate) fn warn_of_left_out(
 }
 
 fn image_size(text: &str) -> Result<[u32; 2], &'static str> {
-    let (height, width) = text.split_once(['x', 'X']).unwrap_or((text, text));
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=4096).contains(side));
-    side(height)
-        .zip(side(width))
-        .map(Into::into)
+    let ImageShape { height, width } = text.parse().unwrap_or_else(|_| {
+        let side = text.trim().parse().unwrap_or(0);
+        ImageShape { height: side, width: side }
+    });
+    let sides = [height, width];
+    sides
+        .iter()
+        .all(|side| (1..=4096).contains(side))
+        .then(|| sides.map(|side| side as u32))
         .ok_or("write HEIGHTxWIDTH, such as 32x32, with sides up to 4096")
-}
-
-#[derive(clap::Args)]
-pub(crate) struct TableOutput {
-    /// Write to this .csv, .tsv or .npy file [default: CSV on standard output]
-    #[arg(short, long, value_name = "FILE")]
-    pub(crate) output: Option<PathBuf>,
-}
-
-impl TableOutput {
-    pub(crate) fn create<'a>(
-        &self,
-        inputs: impl IntoIterator<Item = &'a PathBuf>,
-        console: &Console,
-    ) -> Result<TableWriter> {
-        self.check(inputs, console)?;
-        Ok(TableWriter::create(self.output.as_deref())?)
-    }
-
-    pub(crate) fn check<'a>(
-        &self,
-        inputs: impl IntoIterator<Item = &'a PathBuf>,
-        console: &Console,
-    ) -> Result<()> {
-        match &self.output {
-            Some(output) => refuse_overwrite(output, inputs)?,
-            None if console.wants_json() => {
-                let reason = "--json takes standard output, so name a file for the result with -o";
-                return Err(UsageError(reason.to_owned()).into());
-            }
-            None => {}
-        }
-        Ok(())
-    }
-}
-
-pub(crate) fn refuse_overwrite<'a>(
-    output: &Path,
-    others: impl IntoIterator<Item = &'a PathBuf>,
-) -> Result<(), UsageError> {
-    let is_same = |other: &PathBuf| {
-        std::path::absolute(other).ok() == std::path::absolute(output).ok()
-            || would_read(other, output)
-    };
-    match others.into_iter().find(|other| is_same(other)) {
-        Some(other) => Err(UsageError(format!(
-            "the output would overwrite {}; choose another name",
-            other.display()
-        ))),
-        None => Ok(()),
-    }
 }
 
 /// The part of a model file that `take` wants.
@@ -233,27 +180,4 @@ pub(crate) fn load<T>(path: &Path, take: impl FnOnce(Saved) -> Result<T, ModelEr
 
 pub(crate) fn load_model(path: &Path) -> Result<Model> {
     load(path, Saved::into_model)
-}
-
-/// Writes each row's ids, and then its `cell(row, column)`. `ids` may start at an earlier row.
-pub(crate) fn write_with_ids<'a>(
-    writer: &mut TableWriter,
-    ids: &'a Ids,
-    rows: std::ops::Range<usize>,
-    cell: impl Fn(usize, usize) -> Cell<'a> + Sync,
-) -> Result<()> {
-    Ok(writer.write(rows.len(), |row, column| match column.checked_sub(ids.width()) {
-        None => ids.cell(rows.start + row, column),
-        Some(column) => cell(row, column),
-    })?)
-}
-
-/// `x1`, `x2` and so on.
-pub(crate) fn numbered(prefix: &str, count: usize) -> Vec<String> {
-    (1..=count).map(|number| format!("{prefix}{number}")).collect()
-}
-
-/// The features' own names, or numbered ones.
-pub(crate) fn feature_names(features: &Features) -> Vec<String> {
-    features.names().map_or_else(|| numbered("x", features.count()), <[String]>::to_vec)
 }
