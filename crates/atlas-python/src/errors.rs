@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::io;
+use std::path::Path;
 
 use atlas_core::FitError;
 use atlas_io::{Fault, IoError};
@@ -49,14 +50,13 @@ pub(crate) fn raise(error: impl Into<Failure>) -> PyErr {
     }
 }
 
-/// Raises each as a warning of the caller's line.
-pub(crate) fn warn(
-    py: Python<'_>,
-    warnings: impl IntoIterator<Item = impl ToString>,
-) -> PyResult<()> {
-    for warning in warnings {
-        let arguments = (in_keywords(&warning.to_string()), py.None(), 2);
-        py.import("warnings")?.call_method1("warn", arguments)?;
+/// Like [`raise`], naming the model file.
+pub(crate) fn raise_at(path: &Path) -> impl Fn(ModelError) -> PyErr {
+    move |error| {
+        let message = format!("{}: {error}", path.display());
+        match error {
+            ModelError::System(system) => io::Error::new(system.kind(), message).into(),
+            _ => PyValueError::new_err(message),
+        }
     }
-    Ok(())
 }

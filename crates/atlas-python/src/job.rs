@@ -55,8 +55,18 @@ impl<'py> FromPyObject<'_, 'py> for Job<'py> {
     }
 }
 
+impl Settings<'_> {
+    /// Runs `work` as the [`Job`] that these settings describe.
+    pub(crate) fn run<T: Send>(
+        &self,
+        work: impl FnOnce(&mut dyn Observer) -> Result<T, Failure> + Send,
+    ) -> PyResult<T> {
+        Job::new(self)?.run(work)
+    }
+}
+
 impl<'py> Job<'py> {
-    pub(crate) fn new(settings: &Settings<'py>) -> PyResult<Self> {
+    fn new(settings: &Settings<'py>) -> PyResult<Self> {
         let threads = match settings.get::<isize>("n_jobs", "a whole number")?.unwrap_or(-1) {
             0 => return Err(PyValueError::new_err("n_jobs is 0; use -1 or None for all cores")),
             fewer @ ..0 => (*CORES + 1).saturating_add_signed(fewer),

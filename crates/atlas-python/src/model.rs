@@ -11,7 +11,7 @@ use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 
 use crate::arrays::{Array, Table, to_matrix};
-use crate::errors::{raise, warn};
+use crate::errors::{raise, raise_at};
 use crate::job::Job;
 use crate::settings::Settings;
 
@@ -38,13 +38,13 @@ impl Model {
         let (rows, params) = (array.rows(), settings.model()?);
         let features = settings.features(rows.shape().1)?;
         let model =
-            Job::new(&settings)?.run(|observer| Ok(params.fit(rows, features, observer)?))?;
-        warn(settings.py(), model.atlas().report().warnings(0))?;
+            settings.run(|observer| Ok(params.fit(rows, features, observer)?))?;
+        settings.warn(model.atlas().report().warnings(0))?;
         Ok(Self(model))
     }
 
     fn save(&self, path: PathBuf) -> PyResult<()> {
-        Saved::from(self.0.clone()).save(&path).map_err(raise)
+        Saved::from(self.0.clone()).save(&path).map_err(raise_at(&path))
     }
 
     fn summary(&self) -> String {
@@ -71,7 +71,7 @@ impl Model {
     fn sample(&self, settings: Settings<'_>) -> PyResult<Table> {
         let count = settings.count("n_samples")?.unwrap_or_default();
         let (with_noise, seed) = (settings.flag("noise")?, settings.seed()?);
-        Job::new(&settings)?.run(|_| {
+        settings.run(|_| {
             check_memory(12.0 * count as f64 * self.0.features().count() as f64)?;
             Ok(Table(self.0.sample(0..count as u64, with_noise, seed)))
         })
@@ -80,7 +80,7 @@ impl Model {
     fn path(&self, ends: Array<'_>, settings: Settings<'_>) -> PyResult<(Table, f64)> {
         let (ends, steps) =
             (ends.rows(), settings.count("steps")?.unwrap_or(atlas_geometry::USUAL_STEPS));
-        let path = Job::new(&settings)?.run(|_| Ok(self.0.path(ends, steps)?))?;
+        let path = settings.run(|_| Ok(self.0.path(ends, steps)?))?;
         Ok((Table(path.points), path.length))
     }
 
@@ -112,7 +112,7 @@ impl Model {
 
     fn embedding(&self, settings: Settings<'_>) -> PyResult<Embedding> {
         let components = settings.count("n_components")?.unwrap_or_default();
-        Job::new(&settings)?.run(|_| Ok(Embedding(self.0.embedding(components)?)))
+        settings.run(|_| Ok(Embedding(self.0.embedding(components)?)))
     }
 
     fn kernel(
@@ -123,7 +123,7 @@ impl Model {
     ) -> PyResult<Table<f32>> {
         let local = settings.choice("local", &[("rbf", Local::Rbf), ("linear", Local::Linear)])?;
         let (params, rows, columns) = (settings.kernel()?, rows.rows(), columns.rows());
-        Job::new(&settings)?.run(|_| {
+        settings.run(|_| {
             let (kernel, intake) =
                 (self.0.kernel(params, local.unwrap_or(Local::Rbf), columns)?, self.0.intake());
             Ok(Table(kernel.matrix(intake.enter(rows)?, intake.enter(columns)?)?))
@@ -139,7 +139,7 @@ impl Model {
             .labels(labels.as_deref())
             .image_shape(shape.map(|[height, width]| ImageShape { height, width }));
         let rows = array.rows();
-        Job::new(&settings)?.run(|_| Ok(report.to_html(rows)?))
+        settings.run(|_| Ok(report.to_html(rows)?))
     }
 }
 
@@ -178,6 +178,6 @@ pub(crate) fn generate(settings: Settings<'_>) -> PyResult<(Table, Table)> {
     .ambient(settings.count("ambient")?)
     .nonlinear(settings.flag("nonlinear")? && settings.count("ambient")?.is_some())
     .seed(settings.seed()?);
-    let generated = Job::new(&settings)?.run(|_| Ok(params.generate()?))?;
+    let generated = settings.run(|_| Ok(params.generate()?))?;
     Ok((Table(generated.points), Table(generated.truth)))
 }

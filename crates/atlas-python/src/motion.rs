@@ -14,7 +14,7 @@ use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 
 use crate::arrays::Table;
-use crate::errors::{raise, warn};
+use crate::errors::{raise, raise_at};
 use crate::job::Job;
 use crate::settings::Settings;
 
@@ -63,8 +63,8 @@ impl Settings<'_> {
         let names = Up::ALL.map(|up| up.to_string().to_lowercase());
         let choices: Vec<(&str, Up)> = names.iter().map(String::as_str).zip(Up::ALL).collect();
         let (up, motion) = (self.choice("up", &choices)?, recording::<3>(motion)?);
-        let (motion, note) = Job::new(self)?.run(|_| Ok(motion.upright(up)?))?;
-        warn(self.py(), note)?;
+        let (motion, note) = self.run(|_| Ok(motion.upright(up)?))?;
+        self.warn(note)?;
         Ok(motion)
     }
 
@@ -98,15 +98,15 @@ pub(crate) fn read_motion(path: PathBuf, settings: Settings<'_>) -> PyResult<Ret
         skeleton: settings.get("skeleton", "a path")?,
         centimetres: settings.unit()?,
     };
-    let (motion, notes) = Job::new(&settings)?.run(|_| Ok(options.read(&path)?))?;
-    warn(settings.py(), notes)?;
+    let (motion, notes) = settings.run(|_| Ok(options.read(&path)?))?;
+    settings.warn(notes)?;
     Ok(parts(&motion))
 }
 
 #[pyfunction]
 pub(crate) fn read_tracks(path: PathBuf, settings: Settings<'_>) -> PyResult<Returned> {
-    let (tracks, notes) = Job::new(&settings)?.run(|_| Ok(atlas_mocap::read_tracks(&path)?))?;
-    warn(settings.py(), notes)?;
+    let (tracks, notes) = settings.run(|_| Ok(atlas_mocap::read_tracks(&path)?))?;
+    settings.warn(notes)?;
     Ok(parts(&tracks))
 }
 
@@ -121,14 +121,14 @@ pub(crate) fn project(motion: Given<'_>, settings: Settings<'_>) -> PyResult<Ret
     let view =
         settings.view()?.ok_or_else(|| raise("an image needs an azimuth and an elevation"))?;
     let motion = settings.upright(motion)?;
-    Job::new(&settings)?.run(|_| Ok(parts(&motion.project(view))))
+    settings.run(|_| Ok(parts(&motion.project(view))))
 }
 
 #[pyfunction]
 pub(crate) fn walk(settings: Settings<'_>) -> PyResult<Returned> {
     let (walker, frames) =
         (Walker::new(settings.seed()?), settings.count("frames")?.unwrap_or_default());
-    Job::new(&settings)?.run(|_| {
+    settings.run(|_| {
         check_memory(1e3 * frames as f64)?;
         Ok(parts(&walker.walk(frames)))
     })
@@ -167,18 +167,18 @@ impl MotionModel {
         let (unit, mut prepared) = (settings.unit()?, Vec::new());
         for motion in motions {
             let motion = settings.upright(motion)?;
-            let (motion, note) = Job::new(&settings)?.run(|_| Ok(motion.in_centimetres(unit)?))?;
-            warn(settings.py(), note.filter(|note| *note != atlas_mocap::Note::UnitBySize("cm")))?;
+            let (motion, note) = settings.run(|_| Ok(motion.in_centimetres(unit)?))?;
+            settings.warn(note.filter(|note| *note != atlas_mocap::Note::UnitBySize("cm")))?;
             prepared.push(motion);
         }
         let (model, notes) =
-            Job::new(&settings)?.run(|observer| Ok(params.fit_observed(&prepared, observer)?))?;
-        warn(settings.py(), notes)?;
+            settings.run(|observer| Ok(params.fit_observed(&prepared, observer)?))?;
+        settings.warn(notes)?;
         Ok(Self(Arc::new(model)))
     }
 
     fn save(&self, path: PathBuf) -> PyResult<()> {
-        self.saved().save(&path).map_err(raise)
+        self.saved().save(&path).map_err(raise_at(&path))
     }
 
     fn summary(&self) -> String {
@@ -187,9 +187,8 @@ impl MotionModel {
 
     fn reconstruct(&self, tracks: Given<'_>, settings: Settings<'_>) -> PyResult<Reconstruction> {
         let (params, tracks) = (settings.reconstruction()?, recording(tracks)?);
-        let found = Job::new(&settings)?
-            .run(|observer| Ok(params.reconstruct_observed(&self.0, &tracks, observer)?))?;
-        warn(settings.py(), &found.notes)?;
+        let found = settings.run(|observer| Ok(params.reconstruct_observed(&self.0, &tracks, observer)?))?;
+        settings.warn(&found.notes)?;
         Ok(Reconstruction { model: Arc::clone(&self.0), tracks, found })
     }
 }
@@ -213,12 +212,12 @@ impl Reconstruction {
 
     fn error(&self, truth: Given<'_>, settings: Settings<'_>) -> PyResult<Option<f64>> {
         let truth = settings.upright(truth)?;
-        Job::new(&settings)?.run(|_| Ok(self.found.motion.error(&self.found.comparable(truth)?)?))
+        settings.run(|_| Ok(self.found.motion.error(&self.found.comparable(truth)?)?))
     }
 
     fn report(&self, truth: Option<Given<'_>>, settings: Settings<'_>) -> PyResult<String> {
         let truth = truth.map(|truth| settings.upright(truth)).transpose()?;
-        Job::new(&settings)?.run(|_| {
+        settings.run(|_| {
             let truth = truth.map(|truth| self.found.comparable(truth)).transpose()?;
             Ok(MotionReport::new(&self.model, &self.tracks, &self.found)
                 .truth(truth.as_ref())

@@ -10,7 +10,7 @@ use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
 use crate::arrays::{Array, Table};
-use crate::errors::{raise, warn};
+use crate::errors::{raise, raise_at};
 use crate::job::Job;
 use crate::model::Model;
 use crate::settings::Settings;
@@ -42,20 +42,20 @@ impl Predictor {
         let labels = Labels::new(codes.as_array().iter().map(name)).map_err(raise)?;
         let (rows, fitting, params) = (array.rows(), settings.model()?, settings.classifier()?);
         let features = settings.features(rows.shape().1)?;
-        let predictor = Job::new(&settings)?.run(|observer| {
+        let predictor = settings.run(|observer| {
             Ok(match model {
                 Some(model) => model.0.train(params, rows, &labels, observer),
                 None => fitting.train(params, rows, features, &labels, observer),
             }?)
         })?;
         let fitted = predictor.classifier().atlas().filter(|_| model.is_none());
-        warn(settings.py(), fitted.into_iter().flat_map(|atlas| atlas.report().warnings(0)))?;
-        warn(settings.py(), predictor.classifier().warnings(&labels))?;
+        settings.warn(fitted.into_iter().flat_map(|atlas| atlas.report().warnings(0)))?;
+        settings.warn(predictor.classifier().warnings(&labels))?;
         Ok(Self(predictor))
     }
 
     fn save(&self, path: PathBuf) -> PyResult<()> {
-        Saved::Classifier(self.0.clone()).save(&path).map_err(raise)
+        Saved::Classifier(self.0.clone()).save(&path).map_err(raise_at(&path))
     }
 
     fn summary(&self) -> String {

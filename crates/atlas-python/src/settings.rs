@@ -9,7 +9,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::errors::raise;
+use crate::errors::{in_keywords, raise};
 
 #[derive(FromPyObject)]
 pub(crate) struct Settings<'py>(Bound<'py, PyDict>);
@@ -66,6 +66,18 @@ impl<'py> Settings<'py> {
             let word: String = value.extract().ok()?;
             choices.iter().find(|choice| choice.0 == word).map(|choice| choice.1)
         })
+    }
+
+    /// Raises each as a warning. Work off the caller's thread has a `warn` that passes them to it.
+    pub(crate) fn warn(&self, warnings: impl IntoIterator<Item = impl ToString>) -> PyResult<()> {
+        for warning in warnings {
+            let message = in_keywords(&warning.to_string());
+            match self.given("warn")? {
+                Some(warn) => warn.call1((message,))?,
+                None => self.py().import("warnings")?.call_method1("warn", (message, self.py().None(), 2))?,
+            };
+        }
+        Ok(())
     }
 
     pub(crate) fn seed(&self) -> PyResult<u64> {

@@ -22,21 +22,25 @@ from ._waiting import interruptibly
 def encode(y: npt.ArrayLike, unlabelled: set[str]) -> tuple[npt.NDArray[Any], Indices]:
     """The classes, and each row's place among them or -1."""
     labels = column_or_1d(y if hasattr(y, "dtype") else as_labels(y), warn=True)
-    if labels.dtype == object:
-        is_given = np.array([label_text(label) not in unlabelled for label in labels], dtype=bool)
-        given = np.array(labels[is_given].tolist())
-    else:
-        kinds, places = np.unique(labels, return_inverse=True)
-        is_given = np.array([label_text(kind) not in unlabelled for kind in kinds], dtype=bool)[
-            places
-        ]
-        given = labels[is_given]
+    is_given = are_given(labels, unlabelled)
+    # Objects get the type that they share once the unlabelled are gone.
+    given = np.array(labels[is_given].tolist()) if labels.dtype == object else labels[is_given]
     check_classification_targets(given)
     codes = np.full(len(labels), -1, dtype=np.intp)
     classes, codes[is_given] = np.unique(given, return_inverse=True)
-    return classes.astype(
-        object
-    ) if classes.dtype.kind == "U" and labels.dtype == object else classes, codes
+    if labels.dtype == object and classes.dtype.kind == "U":
+        classes = classes.astype(object)
+    return classes, codes
+
+
+def are_given(labels: npt.NDArray[Any], unlabelled: set[str]) -> npt.NDArray[np.bool_]:
+    # Objects of mixed types cannot be sorted, so each is looked at.
+    kinds, places = (
+        (labels, np.arange(len(labels)))
+        if labels.dtype == object
+        else np.unique(labels, return_inverse=True)
+    )
+    return np.array([label_text(kind) not in unlabelled for kind in kinds], dtype=bool)[places]
 
 
 def as_labels(y: npt.ArrayLike) -> npt.NDArray[Any]:

@@ -1,5 +1,6 @@
 """Waiting for a fit in a way that Ctrl-C ends at once."""
 
+import warnings
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from threading import Event
@@ -16,11 +17,14 @@ def interruptibly(
     Some steps of a large fit take seconds, and the caller need not wait for one to end.
     """
     stop, executor = Event(), ThreadPoolExecutor(1)
+    notes: list[str] = []
     try:
-        future = executor.submit(work, {**settings, "stop": stop})
+        future = executor.submit(work, {**settings, "stop": stop, "warn": notes.append})
         # A wait without a timeout does not hear every signal on every system.
         while not wait([future], timeout=0.05).done:
             pass
+        for note in notes:
+            warnings.warn(note, stacklevel=3)
         return future.result()
     finally:
         stop.set()
