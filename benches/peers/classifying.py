@@ -1,6 +1,6 @@
 """Classification beside RBF SVMs and GraphLearning."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,11 +8,15 @@ import numpy as np
 from . import datasets
 from .harness import Array, atlas, show, show_times, timed
 
-# Chosen on a fifth of the training images, with pixels in [0, 1].
-MNIST_SETTINGS = (
-    "--dim 40 --neighbours 3 --chart-cost 100 --proposals 250 --max-rounds 1 "
-    "--gamma 2.1 --sigma 4.8 --whitening 0.5 --cost 10"
-)
+# Each was chosen on a fifth of the training rows, with pixels in [0, 1].
+SHARED_SETTINGS = "--method atlas-rbf --max-rounds 1 --whitening 0.5 --cost 10"
+SETTINGS = {
+    "USPS": "--dim 30 --neighbours 3 --chart-cost 25 --proposals 100 --gamma 3 --sigma 3.75 "
+    "--nearest-charts 4",
+    "Letter": "--dim 5 --neighbours 6 --chart-cost 10 --proposals 100 --gamma 1.6 --sigma 3 "
+    "--nearest-charts 6 --axes 16",
+    "MNIST": "--dim 40 --neighbours 3 --chart-cost 100 --proposals 250 --gamma 2.1 --sigma 4.8",
+}
 DRAWS = 5
 
 
@@ -42,6 +46,17 @@ def tuned_svm(rows: Array, labels: Array) -> Any:
     return SVC(**GridSearchCV(SVC(), grid, cv=folds, refit=False).fit(rows, labels).best_params_)
 
 
+def standard_splits() -> Iterator[tuple[str, tuple[Array, Array, Array, Array]]]:
+    """Names, with the training rows and labels and then the test rows and labels."""
+
+    def cut(rows: Array, labels: Array, at: int) -> tuple[Array, Array, Array, Array]:
+        return rows[:at], labels[:at], rows[at:], labels[at:]
+
+    yield "USPS", (*datasets.usps("train"), *datasets.usps("test"))
+    yield "Letter", cut(*datasets.letter(), 16_000)
+    yield "MNIST", cut(datasets.mnist(), datasets.mnist_labels(), 60_000)
+
+
 def supervised() -> None:
     def compare(rows: Array, labels: Array, new: Array, truth: Array) -> list[float]:
         seconds, _, guessed = ours(rows, labels, new)
@@ -52,12 +67,8 @@ def supervised() -> None:
     def tell(name: str, figures: Array | list[float]) -> None:
         show(name, "{:.2%} in {:.2g} s; tuned RBF SVM {:.2%} in {:.2g} s".format(*figures))
 
-    tell("USPS", compare(*datasets.usps("train"), *datasets.usps("test")))
-    for name, (rows, labels), cut in [
-        ("Letter", datasets.letter(), 16_000),
-        ("MNIST", (datasets.mnist(), datasets.mnist_labels()), 60_000),
-    ]:
-        tell(name, compare(rows[:cut], labels[:cut], rows[cut:], labels[cut:]))
+    for name, split in standard_splits():
+        tell(name, compare(*split))
     rows, labels = datasets.semeion()
     splits = [np.split(np.random.default_rng(seed).permutation(1593), [796]) for seed in range(20)]
     runs = [compare(rows[a], labels[a], rows[b], labels[b]) for a, b in splits]
@@ -65,15 +76,27 @@ def supervised() -> None:
 
 
 def svm_speed() -> None:
-    rows, labels = datasets.mnist(), datasets.mnist_labels()
-    (train, test), (known, truth) = np.split(rows, [60_000]), np.split(labels, [60_000])
-    peer = tuned_svm(train, known)
-    theirs, peer_classes = timed(lambda: peer.fit(train, known).predict(test), repeats=2)
-    runs = [ours(train, known, test, MNIST_SETTINGS) for _ in range(2)]
-    seconds, megabytes, classes = min(runs, key=lambda run: run[0])
-    show_times("MNIST, given settings", seconds, "scikit-learn-intelex", theirs)
-    show("errors", f"{np.mean(classes != truth):.2%}; peer {np.mean(peer_classes != truth):.2%}")
-    show("peak memory", f"{megabytes:.0f} MB")
+    from sklearn.svm import SVC
+
+    def compare(name: str, train: Array, known: Array, test: Array, truth: Array) -> None:
+        is_large = len(train) > 20_000
+        repeats = 1 if is_large else 3
+        words = f"{SHARED_SETTINGS} {SETTINGS[name]}"
+        runs = [ours(train, known, test, words) for _ in range(repeats)]
+        seconds, megabytes, classes = min(runs, key=lambda run: run[0])
+        show(name, f"{np.mean(classes != truth):.2%} wrong, in {megabytes:.0f} MB")
+        tuned = tuned_svm(train, known)
+        peers = {"scikit-learn-intelex": tuned}
+        if not is_large:  # it would take minutes
+            peers["scikit-learn"] = SVC(C=tuned.C, gamma=tuned.gamma)
+        for peer, svm in peers.items():
+            theirs, classes = timed(lambda: svm.fit(train, known).predict(test), repeats)  # noqa: B023
+            show_times(
+                f"  the peer has {np.mean(classes != truth):.2%} wrong", seconds, peer, theirs
+            )
+
+    for name, split in standard_splits():
+        compare(name, *split)
 
 
 def peer_graph(rows: Array) -> Any:
