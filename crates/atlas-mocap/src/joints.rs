@@ -115,6 +115,24 @@ impl Joints {
         Ok(found)
     }
 
+    pub(crate) fn renamed(self, map: &[(String, String)]) -> Result<Self, MocapError> {
+        let has = |name: &String| self.names.iter().any(|own| key(own) == key(name));
+        let is_renamed_already = map.iter().filter(|pair| has(&pair.1)).count()
+            > map.iter().filter(|pair| has(&pair.0)).count();
+        let new = |name: &String| {
+            map.iter().find(|pair| key(&pair.0) == key(name)).map_or(name, |pair| &pair.1).clone()
+        };
+        let names: Vec<String> = self.names.iter().map(new).collect();
+        if names == self.names || is_renamed_already {
+            return Ok(self);
+        }
+        let joints = Self::named(&names);
+        match names.iter().zip(&joints.names).find(|(name, unique)| name != unique) {
+            Some((name, _)) => Err(MocapError::RepeatedJoint(name.clone())),
+            None => Ok(joints.with_bones(self.bones)),
+        }
+    }
+
     /// Only the joints at these places, in this order.
     pub(crate) fn select(&self, places: &[usize]) -> Self {
         let place = |joint: usize| places.iter().position(|&kept| kept == joint);

@@ -35,7 +35,7 @@ impl<const N: usize> Recording<N> {
             if point.iter().any(|x| x.abs() > LARGEST_VALUE) {
                 return Err(MocapError::BadValue {
                     frame: at / joints.count() + 1,
-                    joint: joints.names[at % joints.count()].clone(),
+                    joint: joints.names()[at % joints.count()].clone(),
                 });
             }
             if point.iter().any(|x| x.is_nan()) {
@@ -89,22 +89,7 @@ impl<const N: usize> Recording<N> {
     /// over, and a recording that has more of the new names than of the old is left alone, so that one
     /// map serves several files.
     pub fn renamed(mut self, map: &[(String, String)]) -> Result<Self, MocapError> {
-        let new = |name: &String| {
-            map.iter().find(|pair| key(&pair.0) == key(name)).map_or(name, |pair| &pair.1).clone()
-        };
-        let names: Vec<String> = self.joints.names.iter().map(new).collect();
-        let has = |name: &String| self.joints.names.iter().any(|own| key(own) == key(name));
-        let is_renamed_already = map.iter().filter(|pair| has(&pair.1)).count()
-            > map.iter().filter(|pair| has(&pair.0)).count();
-        if names != self.joints.names && !is_renamed_already {
-            let joints = Joints::named(names.clone());
-            if let Some((name, _)) =
-                names.iter().zip(&joints.names).find(|(name, unique)| name != unique)
-            {
-                return Err(MocapError::RepeatedJoint(name.clone()));
-            }
-            self.joints = joints.with_bones(self.joints.bones);
-        }
+        self.joints = self.joints.renamed(map)?;
         Ok(self)
     }
 
@@ -121,7 +106,7 @@ impl<const N: usize> Recording<N> {
     ) -> Result<Vec<Option<usize>>, MocapError> {
         let places = self.joints.find(joints)?;
         let absent: Vec<String> = joints
-            .names
+            .names()
             .iter()
             .zip(&places)
             .filter(|(_, place)| place.is_none())
@@ -129,7 +114,7 @@ impl<const N: usize> Recording<N> {
             .collect();
         let extra: Vec<String> = self
             .joints
-            .names
+            .names()
             .iter()
             .enumerate()
             .filter(|(at, _)| !places.contains(&Some(*at)))

@@ -37,8 +37,7 @@ impl Model {
     fn fit(array: Array<'_>, settings: Settings<'_>) -> PyResult<Self> {
         let (rows, params) = (array.rows(), settings.model()?);
         let features = settings.features(rows.shape().1)?;
-        let model =
-            settings.run(|observer| Ok(params.fit(rows, features, observer)?))?;
+        let model = settings.run(|observer| Ok(params.fit(rows, features, observer)?))?;
         settings.warn(model.atlas().report().warnings(0))?;
         Ok(Self(model))
     }

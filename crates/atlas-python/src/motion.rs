@@ -187,7 +187,8 @@ impl MotionModel {
 
     fn reconstruct(&self, tracks: Given<'_>, settings: Settings<'_>) -> PyResult<Reconstruction> {
         let (params, tracks) = (settings.reconstruction()?, recording(tracks)?);
-        let found = settings.run(|observer| Ok(params.reconstruct_observed(&self.0, &tracks, observer)?))?;
+        let found = settings
+            .run(|observer| Ok(params.reconstruct_observed(&self.0, &tracks, observer)?))?;
         settings.warn(&found.notes)?;
         Ok(Reconstruction { model: Arc::clone(&self.0), tracks, found })
     }

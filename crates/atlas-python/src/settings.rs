@@ -74,7 +74,10 @@ impl<'py> Settings<'py> {
             let message = in_keywords(&warning.to_string());
             match self.given("warn")? {
                 Some(warn) => warn.call1((message,))?,
-                None => self.py().import("warnings")?.call_method1("warn", (message, self.py().None(), 2))?,
+                None => self
+                    .py()
+                    .import("warnings")?
+                    .call_method1("warn", (message, self.py().None(), 2))?,
             };
         }
         Ok(())

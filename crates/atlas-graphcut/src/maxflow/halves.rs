@@ -14,7 +14,7 @@ const FEWEST_WITHIN: usize = 56;
 /// Finds the maximum flow along those of `edges` that lie within `forest`, and returns the others.
 pub(super) fn solve(forest: &mut Forest<'_>, edges: &[Edge]) -> Vec<Edge> {
     let mut outside = Vec::new();
-    if let Some((middle, (low_edges, high_edges))) = divide(forest, edges) {
+    if let Some((middle, [low_edges, high_edges])) = divide(forest, edges) {
         let mut queues = Queues::default();
         let (mut low, mut high) = forest.split_at(middle, &mut queues);
         let (first, second) =
@@ -36,7 +36,7 @@ pub(super) fn solve(forest: &mut Forest<'_>, edges: &[Edge]) -> Vec<Edge> {
 }
 
 /// The first node of the upper half, and the edges to offer each half.
-fn divide<'a>(forest: &Forest<'_>, edges: &'a [Edge]) -> Option<(u32, (&'a [Edge], &'a [Edge]))> {
+fn divide<'a>(forest: &Forest<'_>, edges: &'a [Edge]) -> Option<(u32, [&'a [Edge]; 2])> {
     let nodes = forest.node_range();
     if nodes.len() <= MOST_UNDIVIDED_NODES || edges.len() < SAMPLED_EDGES {
         return None;
@@ -47,5 +47,5 @@ fn divide<'a>(forest: &Forest<'_>, edges: &'a [Edge]) -> Option<(u32, (&'a [Edge
     let sample = (0..SAMPLED_EDGES).map(|step| step * edges.len() / SAMPLED_EDGES);
     let is_balanced = 4 * cut.min(edges.len() - cut) >= edges.len();
     (is_balanced && sample.filter(is_within).count() >= FEWEST_WITHIN)
-        .then(|| (middle, edges.split_at(cut)))
+        .then(|| (middle, edges.split_at(cut).into()))
 }

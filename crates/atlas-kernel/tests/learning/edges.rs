@@ -92,15 +92,22 @@ fn what_cannot_be_learnt_is_refused() {
     assert!(matches!(narrow.train(rows.view(), &labels), Err(TrainError::VanishingWeights)));
     let costly = params.clone().method(Method::Nearest).cost(1.0);
     assert!(matches!(costly.train(rows.view(), &labels), Err(TrainError::UnusedSetting { .. })));
-    let stop = &mut |event| {
-        if matches!(event, Progress::Solving { .. }) {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
-    };
-    assert!(matches!(
-        params.train_observed(rows.view(), &labels, stop),
-        Err(TrainError::Cancelled)
-    ));
+    // With nothing to choose, there is no validation, and the solver starts from nothing.
+    let given = params.clone().method(Method::Rbf).cost(1.0).kernel(KernelParams::new().sigma(1.0));
+    for (params, stage) in [
+        (params, Progress::Validating { done: 0, total: 0 }),
+        (given, Progress::Solving { done: 0, total: 0 }),
+    ] {
+        let stop = &mut |event: Progress| {
+            if event.stage().0 == stage.stage().0 {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
+        assert!(matches!(
+            params.train_observed(rows.view(), &labels, stop),
+            Err(TrainError::Cancelled)
+        ));
+    }
 }
