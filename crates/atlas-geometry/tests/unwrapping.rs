@@ -3,6 +3,8 @@
 use atlas_core::{Atlas, AtlasParams, Matrix};
 use atlas_geometry::{Generated, GeometryError, Shape, ShapeParams, Unwrapping, path};
 use atlas_linalg::dense;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 fn fitted(params: ShapeParams) -> (Generated, Atlas) {
     let generated = params.generate().unwrap();
@@ -168,6 +170,19 @@ fn a_path_goes_round_a_hole() {
     };
     let found = path(&atlas, roll.points.row(near(30.0)), roll.points.row(near(68.0)), 20).unwrap();
     assert!((found.points[(10, 1)] - 10.5).abs() > 1.5, "{}", found.points[(10, 1)]);
+}
+
+#[test]
+fn a_solid_is_not_pressed_flat() {
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    let points = Matrix::from_fn(2000, 6, |_, at| {
+        [1.0, 1.0, 1.0, 0.1, 0.0, 0.0][at] * random.random::<f64>()
+    });
+    let atlas = AtlasParams::new().dim(4).fit(points.view()).unwrap();
+    let shadow = Matrix::from_fn(2000, 2, |row, at| points[(row, at)]);
+    let [ours, pressed] =
+        [flatten(&atlas, &points), shadow].map(|flat| trustworthiness(&points, &flat));
+    assert!(ours > pressed + 0.08, "{ours} against {pressed}");
 }
 
 #[test]

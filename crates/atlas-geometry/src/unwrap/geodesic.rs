@@ -6,12 +6,13 @@ use super::stress::{majorise, squared_gap};
 use crate::routes::{Network, nearest_first};
 
 const PIVOTS: usize = 150;
-/// The distances count as those of a flat space if this many dimensions explain this share of
-/// their variance.
+/// The places are found in at least this many dimensions.
 const FLAT_DIM: usize = 3;
+/// Those that are shown must explain this share of the distances' variance, or the layout would
+/// pile strangers on each other.
 const FLAT_SHARE: f64 = 0.85;
 
-/// `None` if the network is in pieces, or no space of few dimensions holds its distances.
+/// `None` if the network is in pieces, or the layout cannot hold its distances.
 pub(super) fn place_by_distances(network: &Network, components: usize) -> Option<Matrix<f64>> {
     let count = network.node_count();
     let pivots = spaced_indices(count, PIVOTS);
@@ -43,7 +44,8 @@ pub(super) fn place_by_distances(network: &Network, components: usize) -> Option
         Matrix::from_fn(components.max(FLAT_DIM), pivots.len(), axis).view(),
     );
 
-    let gap = |a: usize, b: usize| squared_gap(places.row(a), places.row(b)).sqrt();
+    let shown = |node: usize| &places.row(node)[..components.max(2)];
+    let gap = |a: usize, b: usize| squared_gap(shown(a), shown(b)).sqrt();
     let pairs = pivots
         .iter()
         .enumerate()
