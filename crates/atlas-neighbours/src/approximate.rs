@@ -2,7 +2,7 @@
 //! shortlists from its nearest cells, and the shortlist is ranked by true distance.
 //!
 //! The width of the sketch, the length of the shortlist and the number of cells to probe are all
-//! set from the exact neighbours of a few audited points, so recall holds on any data and hard data
+//! set from the neighbours of a few audited points, so recall holds on any data and hard data
 //! costs time instead.
 
 use atlas_linalg::vector::{squared_distance, squared_norm};
@@ -14,10 +14,13 @@ use rayon::prelude::*;
 use crate::best::{Best, Pile};
 use crate::products::Targets;
 
-const AUDITED_POINTS: usize = 256;
+const AUDITED_POINTS: usize = 512;
+/// So many of them are searched exactly. The others take the best of a very long shortlist.
+const EXACTLY_AUDITED: usize = 48;
+const AUDIT_SHORTLIST: usize = 2 * LONGEST_SHORTLIST;
 /// The shares of true neighbours that the shortlist and the probed cells must each hold.
-const SHORTLIST_RECALL: f64 = 0.997;
-const PROBE_RECALL: f64 = 0.995;
+const SHORTLIST_RECALL: f64 = 0.994;
+const PROBE_RECALL: f64 = 0.992;
 const SKETCH_WIDTHS: [usize; 2] = [64, 192];
 const SKETCH_SAMPLE: usize = 3000;
 /// A sketch that needs a shortlist longer than this, for each neighbour, is too narrow.
@@ -25,7 +28,7 @@ const LONGEST_SHORTLIST: usize = 10;
 const CELL_POINTS: usize = 192;
 const CLUSTERING_ROUNDS: usize = 4;
 const CLUSTERING_POINTS_PER_CELL: usize = 40;
-const RANKED_QUERIES: usize = 96;
+const RANKED_QUERIES: usize = 128;
 const RANKED_TARGETS: usize = 1024;
 
 pub(crate) struct Index<'a> {
@@ -57,8 +60,8 @@ impl<'a> Index<'a> {
             let drawn = rand::seq::index::sample(&mut random, count, amount.min(count));
             drawn.into_iter().map(|row| row as u32).collect()
         };
-        let audit = Audit::new(points, draw(AUDITED_POINTS), neighbours);
-        let (sketch, shortlist) = choose_sketch(points, &draw(SKETCH_SAMPLE), &audit)?;
+        let mut audit = Audit::new(points, draw(AUDITED_POINTS), neighbours);
+        let (sketch, shortlist) = choose_sketch(points, &draw(SKETCH_SAMPLE), &mut audit)?;
 
         let cells = count / CELL_POINTS.max(count.isqrt() / 2);
         let centres = cluster(sketch.view(), &draw(cells * CLUSTERING_POINTS_PER_CELL), cells);
@@ -101,13 +104,7 @@ impl<'a> Index<'a> {
             if shortlist.len() <= count {
                 shortlist = (0..self.points.rows() as u32).collect();
             }
-            let (query, mut best) = (self.points.row(row as usize), Best::new(count));
-            for (&other, point) in shortlist.iter().zip(self.points.pick(&shortlist)) {
-                if other != row {
-                    best.offer(squared_distance(query, point), other);
-                }
-            }
-            best
+            best_of(self.points, row, &shortlist, count)
         };
         rows.iter().zip(self.shortlists(rows)).map(rank).collect()
     }
@@ -149,21 +146,19 @@ impl<'a> Index<'a> {
 }
 
 /// Some rows and their true neighbours.
-struct Audit {
+struct Audit<'a> {
+    points: MatrixView<'a, f32>,
     rows: Vec<u32>,
     truth: Vec<Best>,
     neighbours: usize,
 }
 
-impl Audit {
-    fn new(points: MatrixView<'_, f32>, rows: Vec<u32>, neighbours: usize) -> Self {
+impl<'a> Audit<'a> {
+    fn new(points: MatrixView<'a, f32>, rows: Vec<u32>, neighbours: usize) -> Self {
         let targets = Targets::new(points);
         let search = |rows| targets.nearest(points.select(rows).view(), Some(rows), neighbours);
-        Self {
-            truth: rows.par_chunks(AUDITED_POINTS / 2).flat_map_iter(search).collect(),
-            rows,
-            neighbours,
-        }
+        let halves = rows[..EXACTLY_AUDITED].par_chunks(EXACTLY_AUDITED / 2);
+        Self { points, truth: halves.flat_map_iter(search).collect(), rows, neighbours }
     }
 
     /// How far down the `ranked` lists one must go to meet a `share` of the true neighbours, when
@@ -179,10 +174,15 @@ impl Audit {
     }
 
     /// `None` if even the longest shortlist from `sketch` misses too many.
-    fn shortlist_needed(&self, sketch: MatrixView<'_, f32>) -> Option<usize> {
+    fn shortlist_needed(&mut self, sketch: MatrixView<'_, f32>) -> Option<usize> {
         let longest = LONGEST_SHORTLIST * self.neighbours;
         // Ranked by products, as the index will, so that their rounding is audited too.
-        let ranked = ranked(sketch, sketch.select(&self.rows).view(), longest);
+        let queries = sketch.select(&self.rows);
+        let ranked = ranked(sketch, queries.view(), AUDIT_SHORTLIST * self.neighbours);
+        let best =
+            |(&row, list): (&u32, &Vec<u32>)| best_of(self.points, row, list, self.neighbours);
+        self.truth.truncate(EXACTLY_AUDITED);
+        self.truth.par_extend(self.rows.par_iter().zip(&ranked).skip(EXACTLY_AUDITED).map(best));
         let depth = self.depth_needed(&ranked, |row| row, SHORTLIST_RECALL);
         (depth <= longest).then(|| depth.max(self.neighbours))
     }
@@ -199,11 +199,22 @@ impl Audit {
     }
 }
 
+/// The `count` of `others` that are nearest to `row`, itself apart.
+fn best_of(points: MatrixView<'_, f32>, row: u32, others: &[u32], count: usize) -> Best {
+    let (query, mut best) = (points.row(row as usize), Best::new(count));
+    for (&other, point) in others.iter().zip(points.pick(others)) {
+        if other != row {
+            best.offer(squared_distance(query, point), other);
+        }
+    }
+    best
+}
+
 /// The narrowest sketch that passes the audit, with the shortlist that it needs.
 fn choose_sketch(
     points: MatrixView<'_, f32>,
     sample: &[u32],
-    audit: &Audit,
+    audit: &mut Audit<'_>,
 ) -> Option<(Matrix<f32>, usize)> {
     let sample = Sample::new(points, sample);
     let project = |width| sample.quick_pca(width, None, 2).subspace.all_coordinates(points);

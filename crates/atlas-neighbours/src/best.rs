@@ -1,6 +1,7 @@
 //! The nearest candidates seen so far.
 
 use atlas_linalg::vector::for_each_within;
+use rayon::prelude::*;
 
 /// Up to `capacity` candidates, sorted by squared distance and then by row.
 #[derive(Clone, Debug)]
@@ -48,6 +49,24 @@ impl Best {
     pub(crate) fn rows(&self) -> impl Iterator<Item = u32> {
         self.keys.iter().take_while(|&&key| key != VACANT).map(|&key| key as u32)
     }
+}
+
+/// Offers each row to those on its own list. An approximate search seldom misses a pair both ways.
+pub(crate) fn made_mutual(mut lists: Vec<Best>) -> Vec<Best> {
+    let missed_by_others = |row: usize| {
+        let (list, row, lists) = (&lists[row], row as u32, &lists);
+        let found = list.keys.iter().zip(list.rows()).map(|(&key, other)| (distance(key), other));
+        let is_missed = move |&(distance, other): &(f32, u32)| {
+            let theirs = &lists[other as usize];
+            distance < theirs.bound() && theirs.rows().all(|listed| listed != row)
+        };
+        found.filter(is_missed).map(move |(distance, other)| (other, distance, row))
+    };
+    let missed: Vec<_> = (0..lists.len()).into_par_iter().flat_map_iter(missed_by_others).collect();
+    for (other, distance, row) in missed {
+        lists[other as usize].offer(distance, row);
+    }
+    lists
 }
 
 /// Like [`Best`], for long lists: candidates pile up in no order, and are thinned now and then.

@@ -24,16 +24,13 @@ const SMALLEST_BLOCK: usize = 64;
 pub(crate) struct Targets<'a> {
     points: MatrixView<'a, f32>,
     half_norms: Vec<f32>,
-    /// One minus the largest relative error of a product.
-    slack: f32,
 }
 
 impl<'a> Targets<'a> {
     pub(crate) fn new(points: MatrixView<'a, f32>) -> Self {
-        let slack = 1.0 - (points.columns() as f32 + 8.0).min(4096.0) * f32::EPSILON;
-        let half_norm = |row| 0.5 * slack * squared_norm(points.row(row));
+        let half_norm = |row| low_half_norm(points.row(row));
         let rows = (0..points.rows()).into_par_iter().with_min_len(1024);
-        Self { points, half_norms: rows.map(half_norm).collect(), slack }
+        Self { points, half_norms: rows.map(half_norm).collect() }
     }
 
     /// The `count` nearest rows of each query. `own_rows`, if given, are left out of their lists.
@@ -44,8 +41,7 @@ impl<'a> Targets<'a> {
         count: usize,
     ) -> Vec<Best> {
         let mut lists = vec![Best::new(count); queries.rows()];
-        let half_norm = |query| 0.5 * self.slack * squared_norm(query);
-        let half_norms: Vec<f32> = queries.iter_rows().map(half_norm).collect();
+        let half_norms: Vec<f32> = queries.iter_rows().map(low_half_norm).collect();
         let mut products = Vec::new();
         for start in (0..self.points.rows()).step_by(TARGET_BLOCK) {
             let block = self.block(start, TARGET_BLOCK);
@@ -97,6 +93,12 @@ impl<'a> Targets<'a> {
         let points = self.points.block(start, most);
         Block { start, points, half_norms: &self.half_norms[start..][..points.rows()] }
     }
+}
+
+/// Half the squared norm, less the most that rounding or underflow can add to a product.
+fn low_half_norm(point: &[f32]) -> f32 {
+    let terms = (point.len() as f32 + 8.0).min(4096.0);
+    0.5 * (1.0 - terms * f32::EPSILON) * squared_norm(point) - terms * f32::MIN_POSITIVE
 }
 
 /// Consecutive targets.

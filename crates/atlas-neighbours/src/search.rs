@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::NeighbourGraph;
 use crate::approximate::Index;
-use crate::best::Best;
+use crate::best::{Best, made_mutual};
 use crate::products::Targets;
 use crate::scan::scan;
 use crate::tree::Tree;
@@ -96,9 +96,10 @@ impl Search {
         };
         if approximate && let Some(index) = Index::new(points, self.neighbours, self.seed) {
             let search = |rows: &[u32]| index.nearest(rows, self.neighbours);
-            return self.run(index.order(), Index::BLOCK, search, observe);
+            let lists = self.run(index.order(), Index::BLOCK, search, observe)?;
+            return Ok(NeighbourGraph::of(&made_mutual(lists), self.neighbours));
         }
-        self.exact(points, None, observe)
+        Ok(NeighbourGraph::of(&self.exact(points, None, observe)?, self.neighbours))
     }
 
     /// For each query, its nearest rows of `points`. Always exact.
@@ -119,7 +120,8 @@ impl Search {
         }
         self.check(points, points.rows())?;
         self.check(queries, usize::MAX)?;
-        self.exact(points, Some(queries), &mut |_| ControlFlow::Continue(()))
+        let lists = self.exact(points, Some(queries), &mut |_| ControlFlow::Continue(()))?;
+        Ok(NeighbourGraph::of(&lists, self.neighbours))
     }
 
     fn check(&self, points: MatrixView<'_, f32>, available: usize) -> Result<(), SearchError> {
@@ -141,7 +143,7 @@ impl Search {
         points: MatrixView<'_, f32>,
         others: Option<MatrixView<'_, f32>>,
         observe: &mut dyn FnMut(usize) -> ControlFlow<()>,
-    ) -> Result<NeighbourGraph, SearchError> {
+    ) -> Result<Vec<Best>, SearchError> {
         let (queries, is_own) = (others.unwrap_or(points), others.is_none());
         let in_order: Vec<u32> = (0..queries.rows() as u32).collect();
         if points.columns() <= TREE_FEATURES {
@@ -156,8 +158,7 @@ impl Search {
                 observe,
             )
         } else if is_own {
-            let lists = Targets::new(points).among_themselves(self.neighbours, observe)?;
-            Ok(NeighbourGraph::of(&lists, self.neighbours))
+            Targets::new(points).among_themselves(self.neighbours, observe)
         } else {
             let targets = Targets::new(points);
             let search =
@@ -173,22 +174,16 @@ impl Search {
         block: usize,
         search: impl Fn(&[u32]) -> Vec<Best> + Sync,
         observe: &mut dyn FnMut(usize) -> ControlFlow<()>,
-    ) -> Result<NeighbourGraph, SearchError> {
-        let degree = self.neighbours;
-        let mut targets = vec![0; order.len() * degree];
-        let mut done = 0;
+    ) -> Result<Vec<Best>, SearchError> {
+        let (mut lists, mut done) = (vec![Best::new(0); order.len()], 0);
         for wave in order.chunks(block * 4 * rayon::current_num_threads()) {
-            if observe(done).is_break() {
-                return Err(SearchError::Cancelled);
-            }
-            let flatten = |rows: &[u32]| search(rows).iter().flat_map(Best::rows).collect();
-            let found: Vec<Vec<u32>> = wave.par_chunks(block).map(flatten).collect();
-            let lists = found.iter().flat_map(|lists| lists.chunks(degree.max(1)));
-            for (&row, list) in wave.iter().zip(lists) {
-                targets[row as usize * degree..][..degree].copy_from_slice(list);
+            observe(done).continue_value().ok_or(SearchError::Cancelled)?;
+            let found: Vec<Vec<Best>> = wave.par_chunks(block).map(&search).collect();
+            for (&row, list) in wave.iter().zip(found.into_iter().flatten()) {
+                lists[row as usize] = list;
             }
             done += wave.len();
         }
-        Ok(NeighbourGraph::uniform(order.len(), degree, targets))
+        Ok(lists)
     }
 }

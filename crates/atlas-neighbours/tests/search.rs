@@ -68,6 +68,22 @@ fn approximate_search_keeps_its_recall_on_easy_and_hard_data() {
 }
 
 #[test]
+fn neighbours_that_the_principal_components_hide_are_found() {
+    let mut random = ChaCha8Rng::seed_from_u64(5);
+    let mut normal = || random.sample::<f32, _>(StandardNormal);
+    // Rows of a family share the quiet features, and differ in the loud ones.
+    let families = Matrix::from_fn(400, 330, |_, _| 0.4 * normal());
+    let points =
+        Matrix::from_fn(
+            4800,
+            330,
+            |row, at| if at < 70 { normal() } else { families[(row / 12, at)] },
+        );
+    let search = |method| Search::new(10).method(method).graph(points.view()).unwrap();
+    assert!(search(Method::Approximate).recall(&search(Method::Exact)) >= 0.98);
+}
+
+#[test]
 fn approximate_search_is_the_same_on_any_number_of_threads() {
     let points = sheet(5, 200);
     let search = |threads| {
