@@ -127,7 +127,9 @@ fn an_empty_row_is_data_where_empty_cells_mean_missing() {
             .collect::<Vec<_>>()
     };
     assert_eq!(gaps("x,y\r\n1,\r\n,\r\n\r\n3,4\r\n"), [false, true, true, true, false, false]);
-    assert_eq!(gaps("x\n1.5\n\"\"\n\n3\n"), [false, true, false]);
+    for line_end in ["\n", "\r\n", "\r"] {
+        assert_eq!(gaps(&"x\n1.5\n\"\"\n\n3\n".replace('\n', line_end)), [false, true, false]);
+    }
 }
 
 #[test]

@@ -169,6 +169,8 @@ def test_labels_may_be_an_array_of_strings(command, roll, kind):
     np.save("labels.npy", names.astype(kind))
     command("train rows.npy --labels labels.npy --method nearest -o model")
     assert command("predict model rows.npy").split() == ["class", *names]
+    Path("labels.npy").write_bytes(Path("labels.npy").read_bytes() + b"more")
+    command.refuses("train rows.npy --labels labels.npy -o model", "goes on after")
     np.save("labels.npy", names.astype(object))
     command.refuses("train rows.npy --labels labels.npy -o model", "astype(str)")
 
@@ -185,10 +187,18 @@ def test_a_frame_has_the_same_features_and_ids_in_either_form(command, roll, for
     assert np.allclose(found["log_likelihood"], expected)
 
 
+def test_the_index_of_a_whole_frame_does_not_name_a_slice_of_it(command, roll):
+    frame = pd.DataFrame(roll, columns=list("xyz")).rename_axis("id")
+    pq.write_table(pa.Table.from_pandas(frame).slice(100), "data")
+    command.refuses("unwrap data --id-column id", "no column")
+
+
 def test_a_missing_list_is_a_row_of_missing_values(command, roll):
     lists = [None, [], *roll[2:900], None, [1.0, None, 2.0]]
     pq.write_table(pa.table({"v": lists}), "data", row_group_size=400)
     assert command.summary("fit data -o model")["missing_cells"] == 10
+    pq.write_table(pa.table({"v": [None] * 500 + lists}), "data", row_group_size=400)
+    assert command.summary("fit data -o model")["missing_cells"] == 1510
     for odd in ([1.0], [1.0] * 4):
         pq.write_table(pa.table({"v": [*lists, odd]}), "data")
         command.refuses("fit data -o model", "differ in length")

@@ -1,5 +1,6 @@
 //! Binary arrays: NPY and IDX. The first axis counts rows, and the others are flattened.
 
+use std::cmp::Ordering;
 use std::io::Read;
 
 use atlas_linalg::check_memory;
@@ -93,8 +94,11 @@ pub(crate) fn npy_strings(content: &mut Content) -> Result<Option<Vec<String>>, 
     );
     let (length, mut bytes) = (count.saturating_mul(size), Vec::new());
     npy_header(&content.start, &mut content.input)?;
-    if read_up_to(&mut content.input, length, &mut bytes)? < length {
-        return Err(Fault::Truncated { rows });
+    // Reading past the end also has any checksum checked.
+    match read_up_to(&mut content.input, length.saturating_add(1), &mut bytes)?.cmp(&length) {
+        Ordering::Less => return Err(Fault::Truncated { rows }),
+        Ordering::Greater => return Err(Fault::Overlong { rows }),
+        Ordering::Equal => {}
     }
     check_memory(56.0 * count as f64)?;
     let letter = |&code: &[u8; 4]| {

@@ -122,6 +122,10 @@ pub(super) fn open(input: Input) -> Result<Opened, Fault> {
             header = block.find(is_data).map(|sizes| Header::new(banner, sizes)).transpose()?;
         }
         let Some(header) = &header else { continue };
+        if !cells.is_empty() {
+            // Not before the file has shown that it holds more than a header.
+            cells.reserve_exact((header.entries as usize).saturating_sub(cells.len()));
+        }
         for part in block.parse_parts(|lines| header.cells(lines))? {
             cells.extend_from_slice(&part);
         }

@@ -152,16 +152,24 @@ impl Leaf {
             return Ok(given.collect());
         }
         repeats.resize(depths.len(), 0);
-        let lengths = || repeats.chunk_by(|_, &next| next > 0).map(<[i16]>::len);
-        let width = if self.width > 0 { self.width } else { lengths().max().unwrap_or(1) };
+        let full = self.about.max_def_level();
+        let lists = || {
+            let lengths = repeats.chunk_by(|_, &next| next > 0).map(<[i16]>::len);
+            lengths.scan(&depths[..], |depths, length| depths.split_off(..length))
+        };
+        if lists().count() != rows {
+            return Err(Fault::Damaged("a list is split between pages".to_owned()));
+        }
+        let is_given = |list: &[i16]| list.len() > 1 || list[0] == full;
+        let first_width = || lists().find(|list| is_given(list)).map_or(0, <[i16]>::len);
+        let width = if self.width > 0 { self.width } else { first_width() };
         check_memory(size_of::<V>() as f64 * rows as f64 * width as f64)?;
-        let (full, mut depths, mut values) = (self.about.max_def_level(), &depths[..], Vec::new());
-        for length in lengths() {
-            let own = depths.split_off(..length).unwrap_or_default();
-            if length != width && (length > 1 || own[0] == full) {
+        let mut values = Vec::new();
+        for list in lists() {
+            if list.len() != width && is_given(list) {
                 return Err(Fault::UnevenLists(self.name()));
             }
-            let value = |at: usize| (own.get(at) == Some(&full)).then(|| given.next()).flatten();
+            let value = |at: usize| (list.get(at) == Some(&full)).then(|| given.next()).flatten();
             values.extend((0..width).map(value).map(|value| value.unwrap_or_else(|| none.clone())));
         }
         Ok(values)

@@ -36,6 +36,7 @@ enum Index {
     Range {
         name: Option<String>,
         start: i64,
+        stop: i64,
         step: i64,
     },
 }
@@ -54,6 +55,8 @@ struct ParquetSource {
     file: SerializedFileReader<SharedFile>,
     next_group: usize,
     left_in_group: usize,
+    /// On average, in this group.
+    values_in_row: f64,
     leaves: Vec<Leaf>,
     /// Each column's leaf, and its place in that leaf's lists.
     places: Vec<(usize, usize)>,
@@ -77,19 +80,38 @@ impl ParquetSource {
             )?;
             (self.next_group, self.left_in_group) =
                 (self.next_group + 1, about.num_rows().max(0) as usize);
+            let values: f64 = about.columns().iter().map(|column| column.num_values() as f64).sum();
+            self.values_in_row = (values / self.left_in_group as f64).max(self.places.len() as f64);
             for (index, leaf) in self.leaves.iter_mut().enumerate() {
                 leaf.start(group.get_column_reader(index).map_err(Fault::damaged)?);
             }
         }
         let rows = rows.max(FEWEST_ROWS).min(self.left_in_group);
         if rows > 0 {
-            check_memory(BYTES_FOR_A_VALUE * rows as f64 * self.places.len() as f64)?;
+            check_memory(BYTES_FOR_A_VALUE * rows as f64 * self.values_in_row)?;
             let read = self.leaves.par_iter_mut().find_map_first(|leaf| leaf.read(rows).err());
             read.map_or(Ok(()), Err)?;
             self.rows_before += std::mem::replace(&mut self.held, rows);
             (self.left_in_group, self.batch) = (self.left_in_group - rows, 0..0);
         }
         Ok(())
+    }
+
+    /// Reads the first rows, and learns the length of each column's lists from as many as it takes.
+    fn begin(&mut self) -> Result<(), Fault> {
+        self.advance(FEWEST_ROWS)?;
+        let lacks_width = |source: &Self| source.leaves.iter().any(|leaf| leaf.width == 0);
+        if !lacks_width(self) {
+            return Ok(());
+        }
+        while lacks_width(self)
+            && (self.left_in_group > 0 || self.next_group < self.file.num_row_groups())
+        {
+            self.advance(FEWEST_ROWS)?;
+        }
+        self.leaves.iter_mut().for_each(|leaf| leaf.width = leaf.width.max(1));
+        (self.next_group, self.left_in_group, self.held, self.rows_before) = (0, 0, 0, 0);
+        self.advance(FEWEST_ROWS)
     }
 }
 
@@ -124,13 +146,14 @@ pub(super) fn open(file: File) -> Result<Opened, Fault> {
         file,
         next_group: 0,
         left_in_group: 0,
+        values_in_row: 0.0,
         places: Vec::new(),
         range: (0, 1),
         batch: 0..0,
         held: 0,
         rows_before: 0,
     };
-    guarded(|| source.advance(FEWEST_ROWS))?;
+    guarded(|| source.begin())?;
     if source.held == 0 {
         return Err(Fault::NoRows);
     }
@@ -150,7 +173,10 @@ pub(super) fn open(file: File) -> Result<Opened, Fault> {
             source.places.push((number, place));
         }
     }
-    if let [Index::Range { name: Some(name), start, step }] = &indices[..] {
+    // A table that was sliced or filtered keeps the range of the whole.
+    if let [Index::Range { name: Some(name), start, stop, step }] = &indices[..]
+        && ((*stop as f64 - *start as f64) / *step as f64).ceil() == rows as f64
+    {
         (source.range, shape) = ((*start, *step), shape.with_column(name, ColumnKind::Identifier));
     }
     Ok((Box::new(source), shape))

@@ -88,7 +88,7 @@ impl Source for TextSource {
             if !self.records.read(&mut self.rows[count])? {
                 break;
             }
-            (count, bytes) = (count + 1, bytes + self.rows[count].text.len());
+            (count, bytes) = (count + 1, bytes + self.rows[count].bytes());
         }
         let (delimiter, width) = (self.delimiter, self.width);
         let cut = |row: &mut Record| {

@@ -25,6 +25,7 @@ pub(crate) struct Record {
     /// The cells, with `gap` bytes between them.
     pub(crate) text: Vec<u8>,
     gap: usize,
+    opens_with_quote: bool,
     /// Where each cell ends; empty until the record is [cut](Self::cut).
     ends: Vec<usize>,
     /// The line that it ends on, from 1.
@@ -37,6 +38,11 @@ impl Record {
             self.ends.extend(memchr::memchr_iter(delimiter, &self.text));
             self.ends.push(self.text.len());
         }
+    }
+
+    /// The least memory that it takes once it is cut.
+    pub(crate) fn bytes(&self) -> usize {
+        self.text.len() + size_of_val(&self.ends[..])
     }
 
     pub(crate) fn width(&self) -> usize {
@@ -107,7 +113,7 @@ impl<R: Read> Records<R> {
             }
             record.cut(self.delimiter);
             // A blank line is no gap, but an empty cell in quotes is.
-            let is_line = record.width() == 1 && (record.gap == 1 || !record.text.is_empty());
+            let is_line = record.width() == 1 && !record.opens_with_quote;
             if (self.gap_width == Some(record.width()) && !is_line) || !record.is_blank_from(0) {
                 return Ok(true);
             }
@@ -118,6 +124,7 @@ impl<R: Read> Records<R> {
 
     fn read_any(&mut self, record: &mut Record) -> io::Result<bool> {
         let buffer = self.input.fill_buf()?;
+        record.opens_with_quote = buffer.starts_with(b"\"");
         let Some(end) = memchr::memchr2(b'\n', b'"', buffer).filter(|&at| buffer[at] == b'\n')
         else {
             return self.parse(record);
