@@ -88,7 +88,11 @@ impl Directions {
             let mut random = ChaCha8Rng::seed_from_u64(0);
             let missing = dim + SPARE_DIRECTIONS - axes.rows();
             let mixes = Matrix::from_fn(count, missing, |_, _| random.random::<f32>() - 0.5);
-            axes.append(rows.mixed(mixes.view().transposed().view()).view());
+            let guesses = rows.mixed(mixes.view().transposed().view());
+            // Beside the axes of a start, they must be as long as those.
+            axes.append(
+                if axes.rows() == 0 { guesses } else { orthonormal(guesses.view()).0 }.view(),
+            );
         }
         let (mut explained, mut is_steep) = (0.0, false);
         for step in 1..=steps {

@@ -99,16 +99,19 @@ fn a_weight_counts_like_copies() {
 }
 
 #[test]
-fn each_warm_step_fits_better() {
-    let points = cloud(300, 200, 200);
-    let rows = all_rows(&points);
-    let total = |subspace: &Subspace| subspace.residuals(points.view(), &rows).iter().sum::<f32>();
-    let mut subspace = Sample::new(points.view(), &rows[..5]).pca(10).subspace;
-    for _ in 0..3 {
-        let next = Sample::new(points.view(), &rows).quick_pca(10, Some(&subspace), 1).subspace;
-        assert_eq!(next.dim(), 10);
-        assert!(total(&next) < total(&subspace));
-        subspace = next;
+fn each_warm_step_fits_better_at_any_scale() {
+    for scale in [1e-8, 1.0, 1e8] {
+        let points = cloud(300, 200, 200).view().map(|x| scale * x);
+        let rows = all_rows(&points);
+        let total =
+            |subspace: &Subspace| subspace.residuals(points.view(), &rows).iter().sum::<f32>();
+        let mut subspace = Sample::new(points.view(), &rows[..5]).pca(10).subspace;
+        for _ in 0..3 {
+            let next = Sample::new(points.view(), &rows).quick_pca(10, Some(&subspace), 1).subspace;
+            assert_eq!(next.dim(), 10);
+            assert!(total(&next) < total(&subspace));
+            subspace = next;
+        }
     }
 }
 

@@ -153,6 +153,7 @@ def test_motion_in_metres_with_z_up_gives_the_same_model():
     tracks = mocap.project(walk, (90, 0))
     with pytest.warns(UserWarning) as said:
         model = mocap.MotionModel().fit(walk[:, :, [2, 0, 1]] / 100)
+    assert {note.filename for note in said} == {__file__}
     assert "suggests m (unit overrides)" in " ".join(str(note.message) for note in said)
     assert model.reconstruct(tracks, (90, 0)).error(walk) < 1
 

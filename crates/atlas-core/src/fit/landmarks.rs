@@ -16,6 +16,8 @@ const LANDMARKS: usize = 3000;
 const SMALLEST_GROUP: usize = 3;
 /// Groups grow, and links are measured, along the edges to this many nearest neighbours.
 const NEIGHBOURS: usize = 5;
+/// Links are merged after about this many edges, which bounds the memory.
+const WAVE_EDGES: usize = 1 << 20;
 
 /// A squared length's bits, which sort as it does, and the edge's ends.
 type Edge = (u32, u32, u32);
@@ -66,15 +68,27 @@ pub(super) fn landmarks(training: &Training, graph: &NeighbourGraph, extent: f64
         let length = radii[a as usize] + f32::from_bits(bits).sqrt() + radii[b as usize];
         Some(Link { ends: ends_of(a, b)?, weight: 0.0, length: Some(f64::from(length) * extent) })
     };
-    let mut links: Vec<Link> =
-        points().flat_map_iter(by_rank).chain(edges.par_iter().filter_map(by_length)).collect();
+    let mut links = Vec::new();
+    let all: Vec<u32> = points().collect();
+    for wave in all.chunks(WAVE_EDGES / graph.neighbours(0).len().clamp(1, 1000)) {
+        links.par_extend(wave.par_iter().copied().flat_map_iter(by_rank));
+        links = merged(links);
+    }
+    for wave in edges.chunks(WAVE_EDGES) {
+        links.par_extend(wave.par_iter().filter_map(by_length));
+        links = merged(links);
+    }
+    Landmarks { centres, links }
+}
+
+fn merged(mut links: Vec<Link>) -> Vec<Link> {
     links.par_sort_by_key(|link| link.ends);
     let merge = |alike: &[Link]| Link {
         ends: alike[0].ends,
         weight: alike.iter().map(|link| link.weight).sum(),
         length: alike.iter().filter_map(|link| link.length).reduce(f64::min),
     };
-    Landmarks { centres, links: links.chunk_by(|a, b| a.ends == b.ends).map(merge).collect() }
+    links.chunk_by(|a, b| a.ends == b.ends).map(merge).collect()
 }
 
 /// Joins points along the shortest edges first, up to a size that doubles from pass to pass so that

@@ -146,7 +146,14 @@ impl Gram {
     fn keep(&self, row: u32, values: KernelRow) -> Cow<'_, KernelRow> {
         let take = |room: usize| room.checked_sub(values.bytes());
         match self.room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take) {
-            Ok(_) => Cow::Borrowed(self.rows[row as usize].get_or_init(|| values)),
+            Ok(_) => {
+                let kept = &self.rows[row as usize];
+                // Another fold may have found it meanwhile.
+                if let Err(twin) = kept.set(values) {
+                    self.room.fetch_add(twin.bytes(), Ordering::Relaxed);
+                }
+                Cow::Borrowed(kept.wait())
+            }
             Err(_) => Cow::Owned(values),
         }
     }
@@ -154,7 +161,7 @@ impl Gram {
     /// The kernel among `rows`. There may be a spare column.
     pub(super) fn among(&self, rows: &[u32]) -> Matrix<f32> {
         let count = self.placement.rows();
-        let is_full = self.room.load(Ordering::Relaxed) < size_of::<f32>() * count;
+        let is_full = self.room.load(Ordering::Relaxed) < size_of::<f32>() * count * rows.len();
         if !self.has_rows() || is_full {
             return self.kernel.matrix((&self.placement, rows), (&self.placement, rows));
         }

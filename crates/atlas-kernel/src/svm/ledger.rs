@@ -7,7 +7,9 @@ use rayon::prelude::*;
 use super::gram::Gram;
 use super::strip::{Scores, Sources};
 
-const FETCHED_ROWS: usize = 512;
+/// Rows that the cache has no room for are held so many values at a time.
+const FETCHED_VALUES: usize = 1 << 24;
+const FEWEST_FETCHED: usize = 32;
 const FEWEST_SHARED_TERMS: usize = 1 << 17;
 const BAND: usize = 1024;
 
@@ -72,7 +74,8 @@ impl<'a> Ledger<'a> {
         let moves =
             |step: &[f32]| step.iter().copied().enumerate().filter(|by| by.1 != 0.0).collect();
         let factors: Vec<Vec<(usize, f32)>> = steps.iter_rows().map(moves).collect();
-        for (rows, factors) in rows.chunks(FETCHED_ROWS).zip(factors.chunks(FETCHED_ROWS)) {
+        let fetched = (FETCHED_VALUES / placement.rows()).max(FEWEST_FETCHED);
+        for (rows, factors) in rows.chunks(fetched).zip(factors.chunks(fetched)) {
             let whole = self.gram.rows(rows);
             let least = FEWEST_SHARED_TERMS.div_ceil(rows.len() * BAND);
             bands.par_iter_mut().enumerate().with_min_len(least).for_each(|(band, scores)| {

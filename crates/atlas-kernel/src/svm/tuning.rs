@@ -36,6 +36,8 @@ const LOST: f64 = 1.0;
 /// Ranking candidates needs no exact solution.
 const TRIAL_TOLERANCE: f32 = 0.15;
 const TRIAL_SWEEPS: usize = 25;
+/// Folds run side by side, deaf to the observer, if their kernel takes at most so many multiplications.
+const UNOBSERVED_WORK: f64 = 2e10;
 /// A guide for the progress bar.
 const USUAL_TRIALS: usize = 12;
 
@@ -242,11 +244,15 @@ impl Search<'_> {
             solver.solve(costs, observer)?;
             Ok::<_, TrainError>((solver.scores(held_out), solver.coefficients().clone()))
         };
-        // Several folds are small, and so end soon unobserved.
-        let unobserved = |fold| solve(fold, &mut |_| ControlFlow::Continue(()));
-        let solved: Result<Vec<_>, _> = match job.folds.held_out.len() {
-            1 => solve(0, observer).map(|only| vec![only]),
-            folds => (0..folds).into_par_iter().map(unobserved).collect(),
+        let folds = 0..job.folds.held_out.len();
+        let work = (gram.placement.rows() as f64).powi(2) * gram.placement.axes() as f64;
+        let solved: Result<Vec<_>, _> = if folds.len() > 1 && work <= UNOBSERVED_WORK {
+            folds
+                .into_par_iter()
+                .map(|fold| solve(fold, &mut |_| ControlFlow::Continue(())))
+                .collect()
+        } else {
+            folds.map(|fold| solve(fold, observer)).collect()
         };
         let (scores, solutions): (Vec<_>, _) = solved?.into_iter().unzip();
         let verdict = job.folds.judge(&job.factors, &scores);

@@ -1,5 +1,6 @@
 """Waiting for a fit in a way that Ctrl-C ends at once."""
 
+import inspect
 import warnings
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -7,6 +8,14 @@ from threading import Event
 from typing import TypeVar
 
 Result = TypeVar("Result")
+
+
+def level_of_caller() -> int:
+    """The `stacklevel` that puts a warning at the first line outside this package."""
+    level, frame = 0, inspect.currentframe()
+    while frame is not None and frame.f_globals.get("__package__") == __package__:
+        level, frame = level + 1, frame.f_back
+    return level
 
 
 def interruptibly(
@@ -24,7 +33,7 @@ def interruptibly(
         while not wait([future], timeout=0.05).done:
             pass
         for note in notes:
-            warnings.warn(note, stacklevel=3)
+            warnings.warn(note, stacklevel=level_of_caller())
         return future.result()
     finally:
         stop.set()
