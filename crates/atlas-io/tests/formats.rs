@@ -105,7 +105,11 @@ fn faults_and_limits_are_named() {
     let market = |rest: &str| format!("%%MatrixMarket matrix {rest}").into_bytes();
     let idx =
         |shape: [u32; 2]| [&[0, 0, 8, 2], shape.map(u32::to_be_bytes).as_flattened()].concat();
-    let cases: [(Vec<u8>, &str); 15] = [
+    let cases: [(Vec<u8>, &str); 16] = [
+        (
+            [b"Counts\n".to_vec(), market("coordinate real general\n2 2 1\n1 1 5\n")].concat(),
+            "its first line must",
+        ),
         (market("coordinate real general\n2 2 2\n1 1 5\n"), "after 1 of the 2 entries"),
         (market("coordinate real general\n2 2 1\n%\n3 1 5\n"), "line 4: \"3 1 5\" is no place"),
         (market("coordinate real general\n2 2 1\n1 1 five\n"), "line 3"),

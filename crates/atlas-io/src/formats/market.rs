@@ -11,8 +11,9 @@ use crate::{Decimal, Fault};
 
 const BANNER: &str = "%%matrixmarket";
 
+/// A banner that is out of place counts too, or the entries would pass for a table of three columns.
 pub(super) fn is_header(text: &str) -> bool {
-    text.trim_start().get(..BANNER.len()).is_some_and(|start| start.eq_ignore_ascii_case(BANNER))
+    text.lines().take(20).any(|line| line.to_lowercase().contains(BANNER))
 }
 
 fn is_data(line: &Line<'_>) -> bool {
