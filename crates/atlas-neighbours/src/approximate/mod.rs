@@ -5,31 +5,22 @@
 //! set from the neighbours of a few audited points, so recall holds on any data and hard data
 //! costs time instead.
 
-use atlas_linalg::vector::{squared_distance, squared_norm};
+mod audit;
+mod ranking;
+
 use atlas_linalg::{Matrix, MatrixView, Sample, dense};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use rayon::prelude::*;
 
+use self::audit::{AUDITED_POINTS, Audit, LONGEST_SHORTLIST};
+use self::ranking::{best_of, half_norms, ranked};
 use crate::best::{Best, Pile};
-use crate::products::Targets;
 
-const AUDITED_POINTS: usize = 512;
-/// So many of them are searched exactly. The others take the best of a very long shortlist.
-const EXACTLY_AUDITED: usize = 48;
-const AUDIT_SHORTLIST: usize = 2 * LONGEST_SHORTLIST;
-/// The shares of true neighbours that the shortlist and the probed cells must each hold.
-const SHORTLIST_RECALL: f64 = 0.994;
-const PROBE_RECALL: f64 = 0.992;
 const SKETCH_WIDTHS: [usize; 2] = [64, 192];
 const SKETCH_SAMPLE: usize = 3000;
-/// A sketch that needs a shortlist longer than this, for each neighbour, is too narrow.
-const LONGEST_SHORTLIST: usize = 10;
 const CELL_POINTS: usize = 192;
 const CLUSTERING_ROUNDS: usize = 4;
 const CLUSTERING_POINTS_PER_CELL: usize = 40;
-const RANKED_QUERIES: usize = 128;
-const RANKED_TARGETS: usize = 1024;
 
 pub(crate) struct Index<'a> {
     points: MatrixView<'a, f32>,
@@ -145,71 +136,6 @@ impl<'a> Index<'a> {
     }
 }
 
-/// Some rows and their true neighbours.
-struct Audit<'a> {
-    points: MatrixView<'a, f32>,
-    rows: Vec<u32>,
-    truth: Vec<Best>,
-    neighbours: usize,
-}
-
-impl<'a> Audit<'a> {
-    fn new(points: MatrixView<'a, f32>, rows: Vec<u32>, neighbours: usize) -> Self {
-        let targets = Targets::new(points);
-        let search = |rows| targets.nearest(points.select(rows).view(), Some(rows), neighbours);
-        let halves = rows[..EXACTLY_AUDITED].par_chunks(EXACTLY_AUDITED / 2);
-        Self { points, truth: halves.flat_map_iter(search).collect(), rows, neighbours }
-    }
-
-    /// How far down the `ranked` lists one must go to meet a `share` of the true neighbours, when
-    /// a list names a neighbour by its `key`.
-    fn depth_needed(&self, ranked: &[Vec<u32>], key: impl Fn(u32) -> u32, share: f64) -> usize {
-        let mut depths = Vec::new();
-        for (truth, ranked) in self.truth.iter().zip(ranked) {
-            let depth = |row| ranked.iter().position(|&entry| entry == key(row));
-            depths.extend(truth.rows().map(|row| depth(row).map_or(usize::MAX, |place| place + 1)));
-        }
-        depths.sort_unstable();
-        depths[((depths.len() - 1) as f64 * share).ceil() as usize]
-    }
-
-    /// `None` if even the longest shortlist from `sketch` misses too many.
-    fn shortlist_needed(&mut self, sketch: MatrixView<'_, f32>) -> Option<usize> {
-        let longest = LONGEST_SHORTLIST * self.neighbours;
-        // Ranked by products, as the index will, so that their rounding is audited too.
-        let queries = sketch.select(&self.rows);
-        let ranked = ranked(sketch, queries.view(), AUDIT_SHORTLIST * self.neighbours);
-        let best =
-            |(&row, list): (&u32, &Vec<u32>)| best_of(self.points, row, list, self.neighbours);
-        self.truth.truncate(EXACTLY_AUDITED);
-        self.truth.par_extend(self.rows.par_iter().zip(&ranked).skip(EXACTLY_AUDITED).map(best));
-        let depth = self.depth_needed(&ranked, |row| row, SHORTLIST_RECALL);
-        (depth <= longest).then(|| depth.max(self.neighbours))
-    }
-
-    fn probes_needed(
-        &self,
-        sketch: MatrixView<'_, f32>,
-        centres: MatrixView<'_, f32>,
-        cell_of: &[u32],
-    ) -> usize {
-        let queries = sketch.select(&self.rows);
-        let ranked = ranked(centres, queries.view(), centres.rows());
-        self.depth_needed(&ranked, |row| cell_of[row as usize], PROBE_RECALL)
-    }
-}
-
-/// The `count` of `others` that are nearest to `row`, itself apart.
-fn best_of(points: MatrixView<'_, f32>, row: u32, others: &[u32], count: usize) -> Best {
-    let (query, mut best) = (points.row(row as usize), Best::new(count));
-    for (&other, point) in others.iter().zip(points.pick(others)) {
-        if other != row {
-            best.offer(squared_distance(query, point), other);
-        }
-    }
-    best
-}
-
 /// The narrowest sketch that passes the audit, with the shortlist that it needs.
 fn choose_sketch(
     points: MatrixView<'_, f32>,
@@ -245,29 +171,4 @@ fn cluster(points: MatrixView<'_, f32>, sample: &[u32], cells: usize) -> Matrix<
 
 fn nearest_centres(centres: MatrixView<'_, f32>, points: MatrixView<'_, f32>) -> Vec<u32> {
     ranked(centres, points, 1).concat()
-}
-
-fn half_norms(rows: MatrixView<'_, f32>) -> Vec<f32> {
-    rows.iter_rows().map(|row| 0.5 * squared_norm(row)).collect()
-}
-
-/// The `count` targets nearest to each query by products alone, nearest first.
-fn ranked(
-    targets: MatrixView<'_, f32>,
-    queries: MatrixView<'_, f32>,
-    count: usize,
-) -> Vec<Vec<u32>> {
-    let norms = half_norms(targets);
-    let rank = |first: usize| {
-        let queries = queries.block(first, RANKED_QUERIES);
-        let (own, mut piles) = (half_norms(queries), vec![Pile::new(count); queries.rows()]);
-        for (start, norms) in (0..).step_by(RANKED_TARGETS).zip(norms.chunks(RANKED_TARGETS)) {
-            let products = dense::row_products(queries, targets.block(start, RANKED_TARGETS));
-            for ((pile, &own), products) in piles.iter_mut().zip(&own).zip(products.iter_rows()) {
-                pile.offer_all(own, norms, products, |at| (start + at) as u32);
-            }
-        }
-        piles.into_iter().map(Pile::into_rows)
-    };
-    (0..queries.rows()).into_par_iter().step_by(RANKED_QUERIES).flat_map_iter(rank).collect()
 }
