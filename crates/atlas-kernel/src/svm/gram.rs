@@ -145,7 +145,7 @@ impl Gram {
 
     fn keep(&self, row: u32, values: KernelRow) -> Cow<'_, KernelRow> {
         let take = |room: usize| room.checked_sub(values.bytes());
-        match self.room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take) {
+        match self.room.try_update(Ordering::Relaxed, Ordering::Relaxed, take) {
             Ok(_) => {
                 let kept = &self.rows[row as usize];
                 // Another fold may have found it meanwhile.
