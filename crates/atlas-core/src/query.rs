@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use atlas_linalg::{Matrix, Points, Scaling};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::columns::{confine, fill_in};

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use atlas_core::{Atlas, AtlasParams, FitError, Matrix, NeighbourGraph, PointId, Progress, Recipe};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 /// A noisy wavy sheet.

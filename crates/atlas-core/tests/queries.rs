@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use atlas_core::{Atlas, AtlasParams, Matrix, Observation, QueryError, Scale};
 use atlas_linalg::dense;
 use faer::linalg::solvers::DenseSolveCore;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use atlas_linalg::{Matrix, dense};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 

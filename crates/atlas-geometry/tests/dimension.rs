@@ -2,7 +2,7 @@
 
 use atlas_core::{AtlasParams, Matrix};
 use atlas_geometry::{Shape, ShapeParams};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 

@@ -3,7 +3,7 @@
 use atlas_core::{Atlas, AtlasParams, Matrix};
 use atlas_geometry::{Generated, GeometryError, Shape, ShapeParams, Unwrapping, path};
 use atlas_linalg::dense;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 fn fitted(params: ShapeParams) -> (Generated, Atlas) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use atlas_graphcut::{Costs, Expander, Labelling, Problem, ProblemError};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 const LABELS: u32 = 4;

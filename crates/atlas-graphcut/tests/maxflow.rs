@@ -3,7 +3,7 @@
 use atlas_graphcut::FlowNetwork;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rand::seq::SliceRandom;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 /// A flow that equals the capacity of a cut proves both optimal.

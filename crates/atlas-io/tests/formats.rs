@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use atlas_io::{Matrix, Points, ReadOptions, Table, TableReader};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 const VALUES: [f64; 12] = [1.5, 0.0, -2.0, 0.0, 0.0, 3.25, 4.0, 0.5, 0.0, 0.0, 7.0, 1.0];

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use atlas_io::{Cell, Decimal, Points, ReadOptions, Table, TableWriter};
 use flate2::write::GzEncoder;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 const VALUES: [f64; 6] = [1.5, -2.0, 3.25, 4.0, 0.5, 7.0];

@@ -1,7 +1,7 @@
 //! PCA and residuals against a full SVD and direct evaluation in `f64`.
 
 use atlas_linalg::{Matrix, Pca, Sample, Scaling, Subspace, dense};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 

@@ -2,7 +2,7 @@
 
 use atlas_linalg::Matrix;
 use glam::{DMat3, DVec3};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use atlas_linalg::Matrix;
 use glam::DVec3;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::{Joints, Motion};

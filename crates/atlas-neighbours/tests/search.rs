@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use atlas_linalg::Matrix;
 use atlas_neighbours::{Method, NeighbourGraph, Search, SearchError};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 

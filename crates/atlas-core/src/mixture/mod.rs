@@ -12,7 +12,7 @@ mod optics;
 
 use atlas_linalg::vector::add_scaled;
 use atlas_linalg::{Matrix, Subspace, dense};
-use rand::Rng;
+use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 

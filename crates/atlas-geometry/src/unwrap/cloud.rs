@@ -5,7 +5,7 @@
 
 use atlas_core::{Atlas, Link, Points, QueryError};
 use atlas_linalg::{Matrix, MatrixView, Sample, Scaling, dense, quantile};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::Quality;

@@ -12,7 +12,7 @@ use atlas_core::{Observer, Progress};
 use atlas_linalg::Matrix;
 use atlas_linalg::vector::add_scaled;
 use rand::seq::SliceRandom;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 

@@ -1,5 +1,5 @@
 use atlas_mocap::{FileError, Motion, MotionOptions, Note, Up, Walker, read_tracks, write_motion};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 const ASF: &str = include_str!("../../../../fixtures/formats/asf/seed.asf");

@@ -64,7 +64,7 @@ pub(crate) fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Strin
     let hash = parts
         .into_iter()
         .fold(Sha256::new(), |hash, part| hash.chain_update(part).chain_update([0]));
-    format!("{:x}", hash.finalize())
+    hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 impl Source {

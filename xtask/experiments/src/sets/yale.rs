@@ -1,5 +1,6 @@
 //! The Extended Yale Face Database B, as the paper prepares it.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -27,12 +28,12 @@ fn shrink(pgm: &[u8]) -> Result<Vec<u8>> {
 /// The resized faces in the archive, and their people. Those marked `.bad` count, as in the paper.
 pub(super) fn from_originals(path: &Path) -> Result<(Matrix<f32>, Vec<String>)> {
     let mut archive = zip::ZipArchive::new(File::open(path)?)?;
-    let is_face = |name: &&str| {
+    let is_face = |name: &Cow<'_, str>| {
         name.contains("_P00A")
             && !name.contains("/._")
             && (name.ends_with(".pgm") || name.ends_with(".pgm.bad"))
     };
-    let mut names: Vec<String> = archive.file_names().filter(is_face).map(String::from).collect();
+    let mut names: Vec<String> = archive.file_names().flatten().filter(is_face).map(String::from).collect();
     names.sort();
     let people: Vec<String> =
         names.iter().filter_map(|name| name.rsplit(['/', '_']).nth(1)).map(String::from).collect();
