@@ -143,7 +143,7 @@ pub(crate) fn warn_of_left_out(
     const LISTED: usize = 20;
     let hint = if has_row_output { "; --id-column carries it to the output" } else { "" };
     for (position, column) in left_out.iter().take(LISTED) {
-        let name = column.name.as_ref().map(|name| format!(" ({name:?})")).unwrap_or_default();
+        let name = column.name.as_ref().map_or_default(|name| format!(" ({name:?})"));
         let why = if column.kind == ColumnKind::Text { "holds text" } else { "identifies rows" };
         if has_row_output || column.kind != ColumnKind::RowName {
             console.warn(&format!(

@@ -132,7 +132,7 @@ impl Survey {
                 [&given, &at_low, &at_high].map(|counts| counts[at] as usize);
             Tally { low: lows[at], high: highs[at], given, at_low, at_high }
         };
-        let tallies: Vec<Tally> = (0..columns).map(tally).collect();
+        let tallies = Vec::from_fn(columns, tally);
 
         let probed = points.spaced_rows(SPREAD_ROWS);
         let quantiles = column_quantiles(probed.view(), [0.02, 0.25, 0.5, 0.75, 0.98]);

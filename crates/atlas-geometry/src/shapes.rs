@@ -187,7 +187,7 @@ impl ShapeParams {
             random.set_stream(stream);
             random
         });
-        let drawn: Vec<_> = (0..points).map(|_| shape.draw(&mut for_points)).collect();
+        let drawn = Vec::from_fn(points, |_| shape.draw(&mut for_points));
         let truth =
             Matrix::from_fn(points, shape.coordinate_names().len(), |row, at| drawn[row].1[at]);
         let native = Matrix::from_fn(points, shape.features(), |row, at| drawn[row].0[at]);
@@ -228,7 +228,7 @@ fn bend(
         Shape::Gaussian | Shape::Torus | Shape::KleinBottle => 1.5,
     };
     let waves = Matrix::from_fn(native.columns(), ambient, |_, _| normal(random) / length);
-    let phases: Vec<f64> = (0..ambient).map(|_| TAU * random.random::<f64>()).collect();
+    let phases = Vec::from_fn(ambient, |_| TAU * random.random::<f64>());
     let angles = dense::product(native.view(), waves.view());
     let amplitude = length * (2.0 / ambient as f64).sqrt();
     Matrix::from_fn(native.rows(), ambient, |row, at| {

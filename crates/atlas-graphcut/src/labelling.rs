@@ -114,7 +114,7 @@ impl<'a> Labelling<'a> {
 
     /// The sites that have `label`. They cover the label's *members*, which pay for it.
     pub fn interior(&self, label: u32) -> &[u32] {
-        self.interiors.get(label as usize).map_or(&[], Vec::as_slice)
+        self.interiors.get(label as usize).map_or_default(Vec::as_slice)
     }
 
     /// What `site` pays for `label`, if it is a member.

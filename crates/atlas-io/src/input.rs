@@ -195,5 +195,5 @@ pub(crate) fn decode<R: Read>(input: R) -> encoding_rs_io::DecodeReaderBytes<R, 
 pub fn decode_text(bytes: Vec<u8>) -> io::Result<String> {
     let mut decoded = Vec::new();
     decode(&bytes[..]).read_to_end(&mut decoded)?;
-    Ok(String::from_utf8_lossy(&decoded).into_owned())
+    Ok(String::from_utf8_lossy_owned(decoded))
 }

@@ -125,7 +125,7 @@ fn from_lines(text: &str) -> Result<Vec<String>, Fault> {
         let line =
             if has_index { line.split_once(',').map_or("", |(_, label)| label) } else { line }
                 .trim();
-        let quoted = line.strip_prefix('"').and_then(|line| line.strip_suffix('"'));
+        let quoted = line.strip_circumfix('"', '"');
         label_of(Cell::Text(
             quoted.map_or_else(|| line.to_owned(), |inner| inner.replace("\"\"", "\"")).as_bytes(),
         ))

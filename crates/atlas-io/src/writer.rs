@@ -1,5 +1,6 @@
 //! Writing rows as text or NPY.
 
+use std::fmt::NumBuffer;
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
@@ -181,7 +182,7 @@ fn encode_text<'a>(
                     out.write_field(digits.format(value))
                 }
                 Cell::Number(value) => out.write_field(digits.format(value).replace('.', ",")),
-                Cell::Whole(value) => out.write_field(value.to_string()),
+                Cell::Whole(value) => out.write_field(value.format_into(&mut NumBuffer::new())),
                 Cell::Text(text) if is_formula(text) => out.write_field([b"'", text].concat()),
                 Cell::Text(text) | Cell::Verbatim(text) => out.write_field(text),
             }?;

@@ -119,7 +119,7 @@ pub fn symmetric_eigen(matrix: MatrixView<'_, f64>) -> (Vec<f64>, Matrix<f64>) {
     );
     let found = if solved.is_ok() { size } else { 0 };
     (
-        (0..found).map(|index| values[size - 1 - index] * scale).collect(),
+        Vec::from_fn(found, |index| values[size - 1 - index] * scale),
         Matrix::from_fn(found, size, |index, cell| vectors[(cell, size - 1 - index)]),
     )
 }
@@ -151,7 +151,7 @@ pub fn svd(matrix: MatrixView<'_, f64>) -> (Matrix<f64>, Vec<f64>, Matrix<f64>) 
             (Mat::identity(size, size), Diag::zeros(size), Mat::identity(size, size));
     }
     let owned = |matrix: Mat<f64>| Matrix::from_fn(size, size, |row, column| matrix[(row, column)]);
-    (owned(left), (0..size).map(|at| values[at] * scale).collect(), owned(right))
+    (owned(left), Vec::from_fn(size, |at| values[at] * scale), owned(right))
 }
 
 /// faer's convergence tests are partly absolute, so it gets matrices of unit size.
@@ -170,7 +170,7 @@ pub fn orthonormalising_mixes(rows: MatrixView<'_, f64>) -> Matrix<f64> {
 /// that is in a new direction.
 pub(crate) fn gram_schmidt(mut gram: Matrix<f64>) -> (Matrix<f64>, f64) {
     let size = gram.rows();
-    let lengths: Vec<f64> = (0..size).map(|row| gram[(row, row)]).collect();
+    let lengths = Vec::from_fn(size, |row| gram[(row, row)]);
     let floor = RANK_TOLERANCE * lengths.iter().copied().fold(0.0, f64::max);
     let (mut mixes, mut found, mut least_share) = (Matrix::zeros(size, size), 0, 1.0_f64);
     // Elimination in place: the columns that are done hold each row as a mix of the first ones.

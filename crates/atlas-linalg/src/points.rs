@@ -18,7 +18,7 @@ pub fn spaced_indices(count: usize, most: usize) -> Vec<u32> {
         let share = (index as f64 * std::f64::consts::SQRT_2).fract();
         (start + (share * (end - start) as f64) as usize) as u32
     };
-    (0..most).map(pick).collect()
+    Vec::from_fn(most, pick)
 }
 
 /// A table of numbers that can be read row by row. Implement it to hand over data in another

@@ -23,8 +23,7 @@ pub fn column_quantiles<const N: usize>(
 ) -> Vec<Option<[f64; N]>> {
     let of_band = |first: usize| {
         let width = BAND.min(rows.columns() - first);
-        let mut columns: Vec<Vec<i64>> =
-            (0..width).map(|_| Vec::with_capacity(rows.rows())).collect();
+        let mut columns = Vec::from_fn(width, |_| Vec::with_capacity(rows.rows()));
         for row in rows.iter_rows() {
             let cells = columns.iter_mut().zip(&row[first..]).filter(|(_, x)| !x.is_nan());
             cells.for_each(|(keys, x)| keys.push(flip(x.to_bits() as i64)));

@@ -37,7 +37,7 @@ impl Scaling {
         let columns = medians.len();
         let centre_of =
             |at: usize| medians[at].unwrap_or(if lows[at].is_finite() { lows[at] } else { 0.0 });
-        let centre: Vec<f64> = (0..columns).map(centre_of).collect();
+        let centre = Vec::from_fn(columns, centre_of);
         let reach_of = |at: usize| (highs[at] - centre[at]).max(centre[at] - lows[at]) / units[at];
         let reach = (0..columns).map(reach_of).fold(0.0, f64::max);
         const EXPONENT_BITS: u64 = 0x7ff << 52;

@@ -77,7 +77,7 @@ impl Joints {
                     expected: wanted.count(),
                 });
             }
-            return Ok((0..self.count()).map(Some).collect());
+            return Ok(Vec::from_fn(self.count(), Some));
         }
         // Capture systems put the subject's name in front, as in `Anna:LKNE`.
         let bare = |name: &str| key(name.rsplit(':').next().unwrap_or(name));

@@ -163,8 +163,7 @@ impl<const N: usize> Recording<N> {
 
     /// The recording with each frame's centroid moved to the origin.
     pub fn centred(&self) -> Self {
-        let centroids: Vec<[f64; N]> =
-            (0..self.frames()).map(|frame| self.centroid(frame)).collect();
+        let centroids = Vec::from_fn(self.frames(), |frame| self.centroid(frame));
         self.map(|frame, place| std::array::from_fn(|axis| place[axis] - centroids[frame][axis]))
     }
 

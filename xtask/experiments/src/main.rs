@@ -64,7 +64,7 @@ fn or_all<T: ValueEnum>(named: Vec<T>) -> Vec<T> {
 }
 
 fn name_of(value: &impl ValueEnum) -> String {
-    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+    value.to_possible_value().map_or_default(|value| value.get_name().to_owned())
 }
 
 fn run(cli: Cli) -> Result<()> {

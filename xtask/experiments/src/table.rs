@@ -81,8 +81,8 @@ impl Table {
         };
         let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
         let row = |(name, entries): &(String, Vec<Entry>)| {
-            let cells = (1..self.headings.len())
-                .map(|at| entries.get(at - 1).map(Entry::text).unwrap_or_default());
+            let cells =
+                (1..self.headings.len()).map(|at| entries.get(at - 1).map_or_default(Entry::text));
             line([mark(name, &mut entries.iter())].into_iter().chain(cells).collect())
         };
         let head = line(self.headings.iter().enumerate().map(column).collect());

@@ -114,7 +114,7 @@ impl Question {
                     .collect(),
             ),
             Self::Denoise | Self::Impute => {
-                let mut sources: Vec<Source> = (0..columns.len()).map(Source::Copied).collect();
+                let mut sources = Vec::from_fn(columns.len(), Source::Copied);
                 for (feature, &column) in positions.iter().enumerate() {
                     sources[column] = if self == Self::Impute {
                         Source::Filled { column, feature }

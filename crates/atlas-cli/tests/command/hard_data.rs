@@ -64,9 +64,8 @@ fn through_every_command(rows: &Rows, options: &str) -> (Desk, Vec<Rows>) {
         &(0..count).map(|row| format!("{}\n", 2 * row / count)).collect::<String>(),
     );
     desk.run(&format!("fit data.csv -o m {options}"));
-    let threads = options
-        .split_once("--threads")
-        .map_or(String::new(), |(_, count)| format!("--threads{count}"));
+    let threads =
+        options.split_once("--threads").map_or_default(|(_, count)| format!("--threads{count}"));
     desk.run(&format!("train data.csv --labels labels --model m -o c {threads}"));
     let commands = ROW_COMMANDS
         .iter()

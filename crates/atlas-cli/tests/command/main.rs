@@ -56,7 +56,7 @@ impl Desk {
         let mut shell = Command::new("sh");
         shell.args(["-c", &format!("{setup}; exec \"$0\" {words}"), env!("CARGO_BIN_EXE_atlas")]);
         let output = shell.current_dir(&self.0).output().unwrap();
-        (output.status.success(), String::from_utf8_lossy(&output.stderr).into_owned())
+        (output.status.success(), String::from_utf8_lossy_owned(output.stderr))
     }
 
     fn write(&self, name: &str, content: &str) {

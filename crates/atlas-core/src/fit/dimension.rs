@@ -69,7 +69,7 @@ fn gaps(points: MatrixView<'_, f32>, balls: &[Vec<u32>], size: usize) -> Vec<f64
         };
         quantile(&mut spectra.iter().map(ratio).collect::<Vec<_>>(), 0.5).unwrap_or(1.0)
     };
-    (0..count).map(gap).collect()
+    Vec::from_fn(count, gap)
 }
 
 /// Levina and Bickel's estimate from how fast the distances to neighbours grow. Each list starts

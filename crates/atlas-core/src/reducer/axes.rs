@@ -61,7 +61,7 @@ fn draw_in_far_rows(rows: &mut SparseMatrix<f32>) {
         let given = rows.row(row).1.iter().filter(|x| !x.is_nan());
         given.map(|&x| f64::from(x).powi(2)).sum::<f64>().sqrt()
     };
-    let lengths: Vec<f64> = (0..rows.rows()).map(length).collect();
+    let lengths = Vec::from_fn(rows.rows(), length);
     let mut positive: Vec<f64> = lengths.iter().copied().filter(|&length| length > 0.0).collect();
     let Some(usual) = quantile(&mut positive, 0.9) else { return };
     let mut start = 0;
@@ -98,7 +98,7 @@ impl Reducer {
         let ridge = |at: usize| pca.variances.get(at).map_or(1.0, |own| (noise / own).min(1e6));
         Ok(Self {
             centre: axes.iter_rows().map(|axis| dot(axis, &mean)).collect(),
-            ridges: (0..components).map(ridge).collect(),
+            ridges: Vec::from_fn(components, ridge),
             loadings: axes.view().transposed(),
             mean,
             noise,

@@ -69,7 +69,7 @@ pub(super) fn place_by_distances(network: &Network, components: usize) -> Option
                 .map(|(row, &pivot)| (pivot as usize, distances[(row, node)]))
                 .collect()
         };
-        majorise(&mut places, &(0..count).map(to_pivots).collect::<Vec<_>>());
+        majorise(&mut places, &Vec::from_fn(count, to_pivots));
         Matrix::from_fn(count, components, |node, at| places[(node, at)])
     })
 }

@@ -81,7 +81,7 @@ fn overlap(frame: &Frame, draft: &Draft) -> f64 {
             .decompose(frame.dim)
             .with_values(|_, variance| variance.max(f64::MIN_POSITIVE).recip())
     };
-    let precisions: Vec<Square> = (0..frame.patches.len()).map(whiten).collect();
+    let precisions = Vec::from_fn(frame.patches.len(), whiten);
     let is_covered = |&chart: &usize| {
         let touches = |other: usize| {
             frame.joints_of[chart].iter().any(|&index| frame.joints[index].charts.contains(&other))

@@ -162,7 +162,7 @@ pub(super) fn open(
 ) -> Result<Opened, Fault> {
     let (images, others) = image_files(folder)?;
     let named = |path: &PathBuf| {
-        let file = path.strip_prefix(folder).unwrap_or(path);
+        let file = path.trim_prefix(folder);
         (
             file.to_owned(),
             file.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"),

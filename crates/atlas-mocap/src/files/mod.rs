@@ -69,7 +69,7 @@ impl Parsed {
 /// The name in lower case without `.gz`, as stem and extension.
 fn name_of(path: &Path) -> (String, String) {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let (stem, extension) = name.trim_end_matches(".gz").rsplit_once('.').unwrap_or((&name, ""));
+    let (stem, extension) = name.trim_suffix(".gz").rsplit_once('.').unwrap_or((&name, ""));
     (stem.to_owned(), extension.to_owned())
 }
 

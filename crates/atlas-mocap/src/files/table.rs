@@ -42,7 +42,7 @@ pub(super) fn read<const N: usize>(path: &Path) -> Result<Parsed, FileError> {
         &ReadOptions { allow_missing: true, keep_empty_rows: true, ..ReadOptions::default() },
     )?;
     let (width, wrong) = (reader.features().count(), |what: String| Flaw::Whole(what).at(path));
-    let names = reader.features().names().map(<[String]>::to_vec).unwrap_or_default();
+    let names = reader.features().names().map_or_default(<[String]>::to_vec);
     let groups = [true, false]
         .map(|axis_first| group(&names, axis_first))
         .into_iter()

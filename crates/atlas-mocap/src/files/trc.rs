@@ -61,7 +61,7 @@ pub(super) fn parse(text: &str) -> Result<Parsed, Flaw> {
         if values.len() + width > MOST_VALUES {
             return Err(Flaw::TooLarge);
         }
-        for cell in (2..width + 2).map(|at| cells.get(at).map_or("", String::as_str)) {
+        for cell in (2..width + 2).map(|at| cells.get(at).map_or_default(String::as_str)) {
             let is_gap = cell.is_empty() || cell.eq_ignore_ascii_case("nan");
             values.push(if is_gap { f64::NAN } else { line.number(&cell.replace(',', "."))? });
         }

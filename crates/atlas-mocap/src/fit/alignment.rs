@@ -49,7 +49,7 @@ fn centred_on(motion: &Motion, template: &Pose) -> Motion {
             .filter(|gap| !gap.is_nan());
         gaps.clone().sum::<DVec3>() / gaps.count().max(1) as f64
     };
-    let shifts: Vec<DVec3> = (0..motion.frames()).map(shift).collect();
+    let shifts = Vec::from_fn(motion.frames(), shift);
     motion.map(|frame, place| (DVec3::from(place) - shifts[frame]).into())
 }
 

@@ -121,8 +121,7 @@ pub(super) fn limbs(poses: MatrixView<'_, f64>, mean: &Pose) -> Vec<usize> {
         let seen = squares.filter(|square| !square.is_nan());
         seen.clone().sum::<f64>() / seen.count() as f64
     };
-    let mut joints: Vec<(f64, usize)> =
-        (0..mean.len()).map(|joint| (straying(joint), joint)).collect();
+    let mut joints = Vec::from_fn(mean.len(), |joint| (straying(joint), joint));
     joints.sort_by(|a, b| b.0.total_cmp(&a.0));
     joints[..mean.len() / 2].iter().map(|&(_, joint)| joint).collect()
 }

@@ -85,7 +85,7 @@ impl Misses {
             );
             squares.map(|square| if square > variance { 1.0 - variance / square } else { 0.0 })
         };
-        let trusts: Vec<[f64; 2]> = (0..joints).map(trust).collect();
+        let trusts = Vec::from_fn(joints, trust);
         poses.values_mut().par_chunks_mut(3 * joints).with_min_len(64).enumerate().for_each(
             |(frame, pose)| {
                 for (joint, place) in pose.chunks_mut(3).enumerate() {

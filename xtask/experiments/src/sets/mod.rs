@@ -99,7 +99,7 @@ impl Source {
             }
             Content::Faces => _ = yale::from_originals(file)?,
             Content::Skeleton => {
-                let text = String::from_utf8_lossy(&std::fs::read(file)?).into_owned();
+                let text = String::from_utf8_lossy_owned(std::fs::read(file)?);
                 ensure!(
                     text.contains(":bonedata")
                         && text.contains(":hierarchy")

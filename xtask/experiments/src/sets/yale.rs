@@ -33,7 +33,8 @@ pub(super) fn from_originals(path: &Path) -> Result<(Matrix<f32>, Vec<String>)> 
             && !name.contains("/._")
             && (name.ends_with(".pgm") || name.ends_with(".pgm.bad"))
     };
-    let mut names: Vec<String> = archive.file_names().flatten().filter(is_face).map(String::from).collect();
+    let mut names: Vec<String> =
+        archive.file_names().flatten().filter(is_face).map(String::from).collect();
     names.sort();
     let people: Vec<String> =
         names.iter().filter_map(|name| name.rsplit(['/', '_']).nth(1)).map(String::from).collect();

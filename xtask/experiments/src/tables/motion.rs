@@ -124,9 +124,7 @@ impl<'a> Study<'a> {
                 .step_by(VIEWS.len() * ways.len())
                 .collect()
         };
-        Ok((0..VIEWS.len())
-            .map(|view| (0..ways.len()).map(|way| of(view, way)).collect())
-            .collect())
+        Ok((0..VIEWS.len()).map(|view| Vec::from_fn(ways.len(), |way| of(view, way))).collect())
     }
 
     fn noisy(&self, noise: f64, seed: u64) -> Vec<Motion> {

@@ -89,7 +89,7 @@ impl Sample {
             return Ok(Decimal::Point);
         }
         let could_be_thousands = |cell: &[u8]| {
-            let digits = cell.trim_ascii().strip_prefix(b"-").unwrap_or(cell.trim_ascii());
+            let digits = cell.trim_ascii().trim_prefix(b"-");
             matches!(digits, [b'1'..=b'9', .., b',', _, _, _]) && digits.len() <= 7
         };
         if commas.iter().all(|(_, cell)| could_be_thousands(cell)) {

@@ -55,7 +55,7 @@ impl Record {
         let Some(&end) = self.ends.get(column) else { return &[] };
         let start = column.checked_sub(1).map_or(0, |before| self.ends[before] + self.gap);
         let cell = &self.text[start..end];
-        cell.strip_suffix(b"\r").unwrap_or(cell)
+        cell.trim_suffix(b"\r")
     }
 
     pub(crate) fn cells(&self) -> impl Iterator<Item = &[u8]> {
