@@ -68,7 +68,7 @@ impl Outside {
         self.run(
             cargo("install --quiet --locked --debug --root . atlas-cli --git").arg(&self.url),
         )?;
-        let atlas = |words| self.run(&mut command(self.path("bin/atlas"), words));
+        let atlas = |words| self.run(&mut command(self.path("bin").join("atlas"), words));
         atlas("generate circle --points 300 --noise 0.01 -o circle.csv --quiet")?;
         atlas("fit circle.csv -o circle.atlas --quiet")?;
         atlas("denoise circle.atlas circle.csv -o denoised.csv --quiet")
@@ -92,9 +92,11 @@ impl Outside {
 
 pub(crate) fn check() -> Result<()> {
     let outside = Outside::new()?;
-    let wheel = Python::with("crates/atlas-python/requirements.txt")?.build_wheel("dev")?;
+    let builder = Python::with("crates/atlas-python/requirements.txt")?;
     eprintln!("installing the wheel");
-    outside.python_package("from-wheel", wheel)?;
+    outside.python_package("from-wheel", builder.build_wheel("dev")?)?;
+    eprintln!("installing the source distribution");
+    outside.python_package("from-sdist", builder.build_sdist()?)?;
     eprintln!("installing with pip from git");
     outside.python_package("from-git", format!("git+{}", outside.url))?;
     eprintln!("installing with cargo from git");

@@ -54,9 +54,15 @@ fn experiments(task: &str, Forwarded { arguments }: Forwarded) -> Result<()> {
 fn test() -> Result<()> {
     let rust = run(&mut cargo("test --workspace --locked --no-fail-fast"));
     let python = Python::with("crates/atlas-python/requirements.txt")?;
-    python.install_package("dev")?;
-    let binaries = target_folder().join("debug");
-    rust.and(run(python.module("pytest").env("ATLAS_BINARIES", binaries)))
+    // AnnData does not take pandas 3 yet, and many users have pandas 2.
+    let older = Python::named("venv-pandas-2", "crates/atlas-python/requirements-pandas-2.txt")?;
+    let wheel = python.build_wheel("dev")?;
+    let pytest = |python: &Python, marks: &str| {
+        python.install(&wheel)?;
+        let binaries = target_folder().join("debug");
+        run(python.module("pytest -m").arg(marks).env("ATLAS_BINARIES", binaries))
+    };
+    rust.and(pytest(&python, "not anndata")).and(pytest(&older, "anndata or pandas"))
 }
 
 fn lint() -> Result<()> {
@@ -72,7 +78,7 @@ fn lint() -> Result<()> {
 fn bench(names: &[String]) -> Result<()> {
     run(&mut cargo("build --release --locked --workspace --bins --lib"))?;
     let python = Python::with("benches/requirements.txt")?;
-    python.install_package("release")?;
+    python.install(&python.build_wheel("release")?)?;
     let mut comparisons = python.module("benches.peers");
     // These pin OpenBLAS to older kernels, which would slow the peers.
     comparisons.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE");

@@ -35,7 +35,12 @@ pub(crate) struct Python(PathBuf);
 impl Python {
     /// Creates the one in the target folder if need be, and installs `requirements` in it.
     pub(crate) fn with(requirements: &str) -> Result<Self> {
-        let python = Self::at(&target_folder().join("venv"))?;
+        Self::named("venv", requirements)
+    }
+
+    /// Like [`with`](Self::with), for requirements that must be kept apart.
+    pub(crate) fn named(name: &str, requirements: &str) -> Result<Self> {
+        let python = Self::at(&target_folder().join(name))?;
         run(python.module("pip install --quiet --requirement").arg(requirements))?;
         Ok(python)
     }
@@ -44,22 +49,29 @@ impl Python {
         let python =
             Self(folder.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" }));
         if !python.0.exists() {
-            run(command("python3", "-m venv").arg(folder))?;
+            run(command(if cfg!(windows) { "python" } else { "python3" }, "-m venv").arg(folder))?;
         }
         Ok(python)
     }
 
-    /// Builds the Python package with this cargo profile, and returns its wheel.
-    pub(crate) fn build_wheel(&self, profile: &str) -> Result<PathBuf> {
-        let folder = target_folder().join("wheels").join(profile);
+    /// Runs maturin, and returns the one file that it makes.
+    fn maturin(&self, words: &str, name: &str) -> Result<PathBuf> {
+        let folder = target_folder().join("wheels").join(name);
         _ = std::fs::remove_dir_all(&folder);
-        let mut build = self.module("maturin build --quiet --strip --profile");
-        run(build.args([profile, "--out"]).arg(&folder))?;
-        Ok(std::fs::read_dir(folder)?.next().context("maturin made no wheel")??.path())
+        run(self.module(&format!("maturin {words} --out")).arg(&folder))?;
+        Ok(std::fs::read_dir(folder)?.next().context("maturin made no file")??.path())
     }
 
-    pub(crate) fn install_package(&self, profile: &str) -> Result<()> {
-        let wheel = self.build_wheel(profile)?;
+    /// Builds the Python package with this cargo profile, and returns its wheel.
+    pub(crate) fn build_wheel(&self, profile: &str) -> Result<PathBuf> {
+        self.maturin(&format!("build --quiet --locked --strip --profile {profile}"), profile)
+    }
+
+    pub(crate) fn build_sdist(&self) -> Result<PathBuf> {
+        self.maturin("sdist", "source")
+    }
+
+    pub(crate) fn install(&self, wheel: &Path) -> Result<()> {
         run(self.module("pip install --quiet --force-reinstall --no-deps").arg(wheel))
     }
 
