@@ -7,7 +7,7 @@ use crate::tools::{cargo, command, root, run, target_folder};
 #[derive(clap::Args)]
 pub(crate) struct Fuzz {
     /// The formats to fuzz
-    #[arg(required = true, value_parser = ["csv", "svm", "mtx", "npy", "idx", "npz", "mat", "parquet", "labels", "asf", "amc", "bvh", "trc", "c3d", "atlas"])]
+    #[arg(required = true, value_parser = ["csv", "svm", "mtx", "arff", "npy", "idx", "npz", "mat", "parquet", "xlsx", "ods", "tiff", "labels", "asf", "amc", "bvh", "trc", "c3d", "atlas"])]
     formats: Vec<String>,
     /// The seconds to spend on each
     #[arg(long, default_value_t = 60)]
@@ -32,7 +32,10 @@ impl Fuzz {
             );
             let mut fuzzer = command(target_folder().join("release/atlas-fuzz"), &limits);
             fuzzer.arg(format!("-artifact_prefix={format}-")).arg(&format).arg(seeds);
-            run(fuzzer.current_dir(&folder).env("ATLAS_FUZZ_FORMAT", &format))?;
+            run(fuzzer
+                .current_dir(&folder)
+                .env("ATLAS_FUZZ_FORMAT", &format)
+                .env("RAYON_NUM_THREADS", "1"))?;
         }
         Ok(())
     }

@@ -1,35 +1,11 @@
-//! The terminal: progress, notes, summaries and Ctrl-C.
+//! The terminal: progress, notes and summaries.
 
 use std::io::Write;
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use atlas_core::Progress;
 use atlas_report::Summary;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-
-pub(crate) const INTERRUPTED_STATUS: u8 = 130;
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-/// The first Ctrl-C asks the job to stop and clean up; a second ends the process at once.
-pub(crate) fn catch_interrupts() -> Result<(), ctrlc::Error> {
-    ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(INTERRUPTED_STATUS.into());
-        }
-    })
-}
-
-pub(crate) fn was_interrupted() -> bool {
-    INTERRUPTED.load(Ordering::Relaxed)
-}
-
-/// An error after Ctrl-C, for the steps that have no observer.
-pub(crate) fn stop_if_interrupted() -> anyhow::Result<()> {
-    anyhow::ensure!(!was_interrupted(), "interrupted");
-    Ok(())
-}
 
 /// Writes a line to standard error, which may be closed.
 pub(crate) fn say(line: &str) {
@@ -66,19 +42,17 @@ impl Console {
         self.options.json
     }
 
-    /// Shows `done` steps of a stage, and says whether to go on.
-    pub(crate) fn step(
-        &self,
-        stage: &'static str,
-        done: usize,
-        total: Option<usize>,
-    ) -> ControlFlow<()> {
+    pub(crate) fn bar(&self) -> ProgressBar {
+        self.bar.clone()
+    }
+
+    /// Shows `done` steps of a stage.
+    pub(crate) fn step(&self, stage: &'static str, done: usize, total: Option<usize>) {
         self.bar.update(|state| {
             state.set_len(total.map_or(u64::MAX, |total| total as u64));
             state.set_pos(done as u64);
         });
         self.bar.set_prefix(stage);
-        if was_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     pub(crate) fn observe(&self, event: Progress) -> ControlFlow<()> {
@@ -86,7 +60,8 @@ impl Console {
             self.bar.set_message(format!("round {index}: {round}"));
         }
         let (stage, done, total) = event.stage();
-        self.step(stage, done, Some(total))
+        self.step(stage, done, Some(total));
+        ControlFlow::Continue(())
     }
 
     pub(crate) fn warn(&self, message: &str) {

@@ -1,18 +1,26 @@
 //! How every command reads its tables and models.
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use atlas_io::{Column, ColumnKind, ColumnSet, Decimal, Features, ReadOptions, Table};
+use atlas_io::{Column, ColumnKind, ColumnSet, Decimal, Examples, Features, ReadOptions, Table};
 use atlas_model::{Model, ModelError, Saved};
 use atlas_report::ImageShape;
 
 use crate::console::Console;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum YesNo {
+pub(crate) enum YesNo {
     Yes,
     No,
+}
+
+impl From<YesNo> for bool {
+    fn from(answer: YesNo) -> Self {
+        matches!(answer, YesNo::Yes)
+    }
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -33,7 +41,7 @@ enum Delimiter {
     Space = b' ' as isize,
 }
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Reading")]
 pub(crate) struct InputOptions {
     /// Use only these columns: names, numbers from 1, or ranges, as in x,y or 2-257 or 3-
@@ -60,6 +68,9 @@ pub(crate) struct InputOptions {
     /// The file's rows are the features, as in genes × cells; its header becomes the column `id`
     #[arg(long)]
     transpose: bool,
+    /// The sheet of a spreadsheet, by name or number [default: the only one with data]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
     /// Scale the images of a folder to this size
     #[arg(long, value_name = "HxW", value_parser = image_size)]
     resize: Option<[u32; 2]>,
@@ -72,12 +83,26 @@ pub(crate) struct InputOptions {
     own_labels: bool,
     #[arg(skip)]
     has_row_output: bool,
+    #[arg(skip)]
+    labels_may_be_feature: bool,
+    #[arg(skip)]
+    examples: Option<Arc<Examples>>,
 }
 
 impl InputOptions {
     /// Also reads labels: this column, or else those that the files bring.
     pub(crate) fn with_labels(self, labels: Option<String>) -> Self {
         Self { labels, own_labels: true, ..self }
+    }
+
+    /// Like [`with_labels`](Self::with_labels), for labels that nothing is learnt from.
+    pub(crate) fn with_colours(self, labels: Option<String>) -> Self {
+        Self { labels_may_be_feature: true, ..self.with_labels(labels) }
+    }
+
+    /// Checks columns without names against these rows of a model.
+    pub(crate) fn with_examples(self, examples: impl Into<Option<Examples>>) -> Self {
+        Self { examples: examples.into().map(Arc::new), ..self }
     }
 
     /// For a command that writes a row for each row that it reads.
@@ -92,12 +117,15 @@ impl InputOptions {
             columns: set(&self.columns),
             drop: set(&self.drop),
             labels: self.labels.as_deref().map(ColumnSet::from),
+            labels_may_be_feature: self.labels_may_be_feature,
             own_labels: self.own_labels,
+            sheet: self.sheet.clone(),
+            examples: self.examples.clone(),
             ids: set(&self.id_column),
             transpose: self.transpose,
             resize: self.resize,
             first_index: self.first_index,
-            header: self.header.map(|header| matches!(header, YesNo::Yes)),
+            header: self.header.map(bool::from),
             delimiter: self.delimiter.map(|delimiter| delimiter as u8),
             decimal: self.decimal.map(|mark| match mark {
                 Mark::Point => Decimal::Point,
@@ -116,7 +144,10 @@ impl InputOptions {
         like: Option<&Features>,
         console: &Console,
     ) -> Result<Table> {
-        let observe = &mut |rows| console.step("reading", rows, None);
+        let observe = &mut |rows| {
+            console.step("reading", rows, None);
+            ControlFlow::Continue(())
+        };
         let table = Table::read_observed(paths, &self.read_options(), like, observe)?;
         if like.is_none() || self.has_row_output {
             warn_of_left_out(&table.left_out, self.has_row_output, console);
@@ -144,7 +175,11 @@ pub(crate) fn warn_of_left_out(
     let hint = if has_row_output { "; --id-column carries it to the output" } else { "" };
     for (position, column) in left_out.iter().take(LISTED) {
         let name = column.name.as_ref().map_or_default(|name| format!(" ({name:?})"));
-        let why = if column.kind == ColumnKind::Text { "holds text" } else { "identifies rows" };
+        let why = match column.kind {
+            ColumnKind::Text => "holds text",
+            ColumnKind::Class => "holds labels by its name",
+            _ => "identifies rows",
+        };
         if has_row_output || column.kind != ColumnKind::RowName {
             console.warn(&format!(
                 "column {}{name} {why}, so it is not a feature{hint}",
@@ -154,7 +189,7 @@ pub(crate) fn warn_of_left_out(
     }
     if left_out.len() > LISTED {
         console.warn(&format!(
-            "nor are {} more columns of text or identifiers",
+            "nor are {} more columns of text, identifiers or labels",
             left_out.len() - LISTED
         ));
     }
@@ -175,7 +210,8 @@ fn image_size(text: &str) -> Result<[u32; 2], &'static str> {
 
 /// The part of a model file that `take` wants.
 pub(crate) fn load<T>(path: &Path, take: impl FnOnce(Saved) -> Result<T, ModelError>) -> Result<T> {
-    Saved::load(path).and_then(take).with_context(|| path.display().to_string())
+    let saved = if path == "-" { Saved::read(std::io::stdin()) } else { Saved::load(path) };
+    saved.and_then(take).with_context(|| path.display().to_string())
 }
 
 pub(crate) fn load_model(path: &Path) -> Result<Model> {

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use atlas_core::Points;
-use atlas_io::{Fault, Table, read_labels};
+use atlas_io::{Fault, Table, plain_label};
 use atlas_kernel::Labels;
 
 use crate::UsageError;
 use crate::console::Console;
+use crate::input::YesNo;
 
 const ENOUGH_LABELS: usize = 15;
 /// Labels that other programs write for "none".
@@ -21,6 +22,9 @@ pub(crate) struct LabelOptions {
     /// A file with a label for each row; or repeat it for each data file in turn
     #[arg(long, value_name = "FILE", group = "labelling")]
     pub(crate) labels: Vec<PathBuf>,
+    /// Whether the first line of a label file is a header [default: as its lines show]
+    #[arg(long, requires = "labels")]
+    label_header: Option<YesNo>,
     /// The column that holds the labels, or a range of columns with a 1 under each row's class
     #[arg(long, value_name = "NAME", group = "labelling")]
     pub(crate) label_column: Option<String>,
@@ -38,14 +42,15 @@ impl LabelOptions {
         file_rows: &[usize],
     ) -> Result<Option<Vec<String>>> {
         let total = file_rows.iter().sum();
+        let options = atlas_io::LabelOptions { header: self.label_header.map(bool::from) };
         let mut labels = match &self.labels[..] {
             [] => match in_column {
                 Some(labels) => labels,
                 None => return Ok(None),
             },
-            [only] => match read_labels(only, total) {
+            [only] => match options.read(only, total) {
                 Err(error) if matches!(error.fault, Fault::LabelCount { .. }) => {
-                    read_labels(only, file_rows[0]).map_err(|_| error)?
+                    options.read(only, file_rows[0]).map_err(|_| error)?
                 }
                 all => all?,
             },
@@ -57,20 +62,36 @@ impl LabelOptions {
             files => files
                 .iter()
                 .zip(file_rows)
-                .map(|(file, &rows)| read_labels(file, rows))
+                .map(|(file, &rows)| options.read(file, rows))
                 .collect::<Result<Vec<_>, _>>()?
                 .concat(),
         };
         labels.resize(total, String::new());
-        labels.iter_mut().filter(|label| self.unlabelled.contains(label)).for_each(String::clear);
+        let unlabelled: Vec<String> =
+            self.unlabelled.iter().map(|label| plain_label(label)).collect();
+        let means_none = |label: &&mut String| {
+            !unlabelled.is_empty() && unlabelled.contains(&plain_label(label))
+        };
+        labels.iter_mut().filter(means_none).for_each(String::clear);
         Ok(Some(labels))
     }
 }
 
+/// Each label as its class was first spelt, so that `True` and `1` are one; `None` if it is empty.
+pub(crate) fn in_one_spelling(labels: &[String]) -> impl Iterator<Item = Option<&String>> {
+    let (mut known, mut first) = (HashMap::new(), HashMap::new());
+    labels.iter().map(move |label| {
+        let spelling = || *first.entry(plain_label(label)).or_insert(label);
+        (!label.is_empty()).then(|| *known.entry(label).or_insert_with(spelling))
+    })
+}
+
 /// A feature that is the label itself would give a classifier that is flawless until it is used.
 pub(crate) fn refuse_leak(table: &Table, labels: &[String]) -> Result<()> {
-    let given: Vec<(u32, f64)> =
-        (0..).zip(labels).filter_map(|(row, label)| Some((row, label.parse().ok()?))).collect();
+    let given: Vec<(u32, f64)> = (0..)
+        .zip(labels)
+        .filter_map(|(row, label)| Some((row, plain_label(label).parse().ok()?)))
+        .collect();
     let given: Vec<(u32, f64)> =
         given.iter().copied().step_by(given.len().div_ceil(500).max(1) | 1).collect();
     let rows = table.values.gather(&given.iter().map(|pair| pair.0).collect::<Vec<_>>());

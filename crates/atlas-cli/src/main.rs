@@ -1,5 +1,6 @@
 //! The `atlas` command.
 
+mod allocator;
 mod commands;
 mod console;
 mod fit_options;
@@ -7,6 +8,7 @@ mod input;
 mod kernel_options;
 mod labels;
 mod output;
+mod signals;
 mod stream;
 
 use std::io::ErrorKind;
@@ -17,14 +19,11 @@ use atlas_geometry::GeometryError;
 use atlas_io::{Fault, IoError};
 use atlas_kernel::TrainError;
 use atlas_mocap::{FileError, MocapError};
+use atlas_model::ModelError;
 use clap::Parser;
 
 use crate::commands::Command;
 use crate::console::{Console, ConsoleOptions};
-
-// A fit allocates and frees many large blocks, which the system allocator keeps faulting in again.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Learn a manifold as an atlas of overlapping affine charts.
 #[derive(Parser)]
@@ -52,9 +51,15 @@ impl std::fmt::Display for UsageError {
 impl std::error::Error for UsageError {}
 
 fn run(cli: Cli) -> anyhow::Result<()> {
-    console::catch_interrupts()?;
-    rayon::ThreadPoolBuilder::new().num_threads(cli.threads.unwrap_or(0).into()).build_global()?;
-    cli.command.run(&Console::new(cli.console))
+    let console = Console::new(cli.console);
+    let done = signals::stop_on_signals(console.bar()).and_then(|()| {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(cli.threads.unwrap_or(0).into())
+            .build_global()?;
+        cli.command.run(&console)
+    });
+    console.bar().finish_and_clear();
+    done
 }
 
 fn main() -> ExitCode {
@@ -65,14 +70,13 @@ fn main() -> ExitCode {
     };
     let system = match fault {
         Some(Fault::System(system)) => Some(system),
-        _ => error.downcast_ref::<std::io::Error>(),
+        _ => match error.downcast_ref() {
+            Some(ModelError::System(system)) => Some(system),
+            _ => error.downcast_ref::<std::io::Error>(),
+        },
     };
     if system.is_some_and(|system| system.kind() == ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
-    }
-    if console::was_interrupted() {
-        console::say("interrupted");
-        return ExitCode::from(console::INTERRUPTED_STATUS);
     }
     // Faults already end with their cause.
     console::say(&if fault.is_some() {

@@ -1,18 +1,18 @@
 //! How every command writes its results, without harm to what is there.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use atlas_io::{AtomicFile, Cell, Features, Ids, TableWriter, would_read};
+use anyhow::{Context, Result, ensure};
+use atlas_io::{AtomicFile, Cell, Features, Ids, TableWriter, is_standard_output, would_read};
 use atlas_model::Saved;
 
 use crate::UsageError;
-use crate::console::{Console, stop_if_interrupted};
+use crate::console::Console;
 
 #[derive(clap::Args)]
 pub(crate) struct TableOutput {
-    /// Write to this .csv, .tsv or .npy file [default: CSV on standard output]
+    /// Write to this .csv, .tsv or .npy file [default: -, which is CSV on standard output]
     #[arg(short, long, value_name = "FILE")]
     pub(crate) output: Option<PathBuf>,
 }
@@ -32,15 +32,11 @@ impl TableOutput {
         inputs: impl IntoIterator<Item = &'a PathBuf>,
         console: &Console,
     ) -> Result<()> {
-        match &self.output {
-            Some(output) => refuse_overwrite(output, inputs)?,
-            None if console.wants_json() => {
-                let reason = "--json takes standard output, so name a file for the result with -o";
-                return Err(UsageError(reason.to_owned()).into());
-            }
-            None => {}
-        }
-        Ok(())
+        check_output(self.path(), inputs, console)
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        self.output.as_deref().unwrap_or(Path::new("-"))
     }
 }
 
@@ -54,8 +50,13 @@ impl<'a> ModelOutput<'a> {
     pub(crate) fn create(
         path: &'a Path,
         inputs: impl IntoIterator<Item = &'a PathBuf>,
+        console: &Console,
     ) -> Result<Self> {
-        refuse_overwrite(path, inputs)?;
+        check_output(path, inputs, console)?;
+        ensure!(
+            !(is_standard_output(path) && std::io::stdout().is_terminal()),
+            UsageError("a model is no text for a terminal; name a file with -o".to_owned())
+        );
         Ok(Self {
             path,
             file: AtomicFile::create(path).with_context(|| path.display().to_string())?,
@@ -63,13 +64,11 @@ impl<'a> ModelOutput<'a> {
     }
 
     pub(crate) fn save(self, model: &Saved) -> Result<()> {
-        stop_if_interrupted()?;
         model.save_to(self.file).with_context(|| self.path.display().to_string())
     }
 }
 
 pub(crate) fn write_file(path: &Path, content: &[u8]) -> Result<()> {
-    stop_if_interrupted()?;
     let write = || {
         let mut file = AtomicFile::create(path)?;
         file.write_all(content)?;
@@ -78,21 +77,51 @@ pub(crate) fn write_file(path: &Path, content: &[u8]) -> Result<()> {
     write().with_context(|| path.display().to_string())
 }
 
-pub(crate) fn refuse_overwrite<'a>(
+/// Refuses an output that would harm an input, or run into the summary.
+pub(crate) fn check_output<'a>(
     output: &Path,
-    others: impl IntoIterator<Item = &'a PathBuf>,
-) -> Result<(), UsageError> {
-    let is_same = |other: &PathBuf| {
-        std::path::absolute(other).ok() == std::path::absolute(output).ok()
-            || would_read(other, output)
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+    console: &Console,
+) -> Result<()> {
+    ensure!(
+        !(console.wants_json() && is_standard_output(output)),
+        UsageError(
+            "--json takes standard output, so name a file for the result with -o".to_owned()
+        )
+    );
+    inputs
+        .into_iter()
+        .find(|input| would_read(input, output))
+        .map_or(Ok(()), |input| overwrites(input))
+}
+
+/// Like [`check_output`], for a command that also writes `first`.
+pub(crate) fn check_second_output<'a>(
+    output: &Path,
+    first: &TableOutput,
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+    console: &Console,
+) -> Result<()> {
+    check_output(output, inputs, console)?;
+    ensure!(
+        !(is_standard_output(output) && is_standard_output(first.path())),
+        UsageError(
+            "only one result can go to standard output; name a file for the other".to_owned()
+        )
+    );
+    // Neither need exist yet.
+    let place = |path: &Path| {
+        let path = std::path::absolute(path).ok()?;
+        Some((path.parent()?.canonicalize().ok()?, path.file_name()?.to_owned()))
     };
-    match others.into_iter().find(|other| is_same(other)) {
-        Some(other) => Err(UsageError(format!(
-            "the output would overwrite {}; choose another name",
-            other.display()
-        ))),
-        None => Ok(()),
-    }
+    let is_same = place(output).is_some_and(|own| Some(own) == place(first.path()))
+        || (first.path() != "-" && would_read(first.path(), output));
+    if is_same { overwrites(first.path()) } else { Ok(()) }
+}
+
+fn overwrites(other: &Path) -> Result<()> {
+    Err(UsageError(format!("the output would overwrite {}; choose another name", other.display()))
+        .into())
 }
 
 /// Writes each row's ids, and then its `cell(row, column)`. `ids` may start at an earlier row.

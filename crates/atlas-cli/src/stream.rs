@@ -7,7 +7,7 @@ use atlas_core::QueryError;
 use atlas_io::{Batch, TableReader};
 use atlas_report::Summary;
 
-use crate::console::{Console, stop_if_interrupted};
+use crate::console::Console;
 
 /// Many rows at a time share the fetching of each chart from memory.
 const BATCH_CELLS: usize = 1 << 21;
@@ -49,8 +49,7 @@ impl<'a> Stream<'a> {
             })?;
             rows += batch.values.rows();
             self.missing_cells += batch.values.missing();
-            _ = self.console.step("rows", before + rows, None);
-            stop_if_interrupted()?;
+            self.console.step("rows", before + rows, None);
         }
         reader.passed_over().iter().for_each(|note| self.console.warn(note));
         self.file_rows.push(rows);

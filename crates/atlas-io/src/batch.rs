@@ -2,7 +2,8 @@
 
 use atlas_linalg::{MatrixView, Points, SparseMatrix, SparseRow};
 
-use crate::labels::label_of;
+use crate::cell::{label_of, plain_label};
+use crate::quoting::unguarded;
 use crate::{Cell, Fault, IoError, TableReader};
 
 /// The features of some rows, stored as their file stores them.
@@ -92,7 +93,7 @@ impl Ids {
             .flat_map(|row| columns.iter().map(move |&at| batch.cell(row, at)))
         {
             match cell.text() {
-                Some(text) => self.text.extend(text),
+                Some(text) => self.text.extend(unguarded(text)),
                 None => self.text.extend(label_of(cell).bytes()),
             }
             self.ends.push(self.text.len());
@@ -119,9 +120,9 @@ impl<'a> Batch<'a> {
             }
             let mut label = String::new();
             for (place, &column) in label_columns.iter().enumerate() {
-                match label_of(self.cell(row, column)).to_lowercase().as_str() {
-                    "" | "0" | "false" => {}
-                    "1" | "true" if label.is_empty() => {
+                match plain_label(&label_of(self.cell(row, column))).as_str() {
+                    "" | "0" => {}
+                    "1" if label.is_empty() => {
                         label = columns[column].name.clone().unwrap_or_else(|| place.to_string())
                     }
                     _ => return Err(Fault::NotOneHot(self.reader.place(row, column)).at(path)),

@@ -1,6 +1,8 @@
-//! One cell of a table.
+//! One cell of a table, and what it means as a label.
 
 use crate::Decimal;
+use crate::formats::any_number;
+use crate::quoting::unguarded;
 
 /// One cell, as a file holds it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,4 +33,46 @@ impl<'a> Cell<'a> {
             Self::Verbatim(text) | Self::Text(text) => decimal.parse(text),
         }
     }
+}
+
+/// The text of a cell that holds a label. `3`, `3.0` and `3.0e+00` are one label, and NaN is none.
+pub(crate) fn label_of(cell: Cell<'_>) -> String {
+    let number = match cell {
+        Cell::Number(value) => value,
+        Cell::Whole(value) => return value.to_string(),
+        Cell::Verbatim(text) | Cell::Text(text) => {
+            let text = String::from_utf8_lossy(unguarded(text.trim_ascii()));
+            match (text.trim(), text.trim().parse::<f64>()) {
+                // As programs write it. `Nan` is a name.
+                ("NaN" | "nan" | "NAN" | "-nan", _) => f64::NAN,
+                (text, Ok(value)) if value.fract() == 0.0 && text.contains('.') => value,
+                (text, _) => return text.to_owned(),
+            }
+        }
+    };
+    if number.is_nan() { String::new() } else { number.to_string() }
+}
+
+/// What the spellings of one label share: `True`, `+1`, `1.0` and `1` all give `1`. Codes such as
+/// `01` and `1.10` keep their zeros.
+pub fn plain_label(label: &str) -> String {
+    let label = label_of(Cell::Text(label.as_bytes()));
+    match Decimal::Point.parse(label.as_bytes()).filter(|value| value.is_finite()) {
+        Some(truth) if label.starts_with(char::is_alphabetic) => truth.to_string(),
+        Some(_) => label.trim_prefix('+').replace('\u{2212}', "-"),
+        None => label,
+    }
+}
+
+/// The place among `classes` of the one that `label` spells, or else of the only one that is the
+/// same number.
+pub fn find_label(label: &str, classes: &[String]) -> Option<usize> {
+    let only = |is_same: &dyn Fn(&String) -> bool| {
+        let mut found = (0..classes.len()).filter(|&at| is_same(&classes[at]));
+        found.next().filter(|_| found.next().is_none())
+    };
+    let (plain, number) = (plain_label(label), any_number(label.as_bytes()));
+    only(&|class| class == label)
+        .or_else(|| only(&|class| plain_label(class) == plain))
+        .or_else(|| only(&|class| number.is_some() && any_number(class.as_bytes()) == number))
 }

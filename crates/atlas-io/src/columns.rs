@@ -1,10 +1,11 @@
 //! A file's columns, and which of them are features.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::quoting::unguarded;
 use crate::{Fault, ReadOptions};
 
 /// What a column holds, judged by the start of the file.
@@ -16,9 +17,13 @@ pub enum ColumnKind {
     Text,
     /// Row names or numbers: the index of pandas or R, or whole numbers under a name like `id`.
     Identifier,
+    /// Numbers under the name `label`, `class` or `target`.
+    Class,
+    /// Parquet's maps, and its lists of records or of text. Their cells are not read.
+    Nested,
     /// No name and no values, as left by a spreadsheet or a trailing separator.
     Blank,
-    /// The name of each row's image file, or of its column before a table was transposed.
+    /// The name of each row's image file or 10x cell, or of its column before a table was transposed.
     RowName,
     /// The labels that a LIBSVM file or a folder of images brings.
     Label,
@@ -70,6 +75,20 @@ impl ColumnSet {
     }
 }
 
+/// A name without what makes no difference to it: case, outer spaces and a guard against formulas.
+pub(crate) fn fold(name: &str) -> String {
+    String::from_utf8_lossy(unguarded(name.as_bytes())).trim().to_lowercase()
+}
+
+/// These positions as a [`ColumnSet`] spells them.
+pub(crate) fn spell(positions: &[usize]) -> String {
+    let span = |run: &[usize]| match run {
+        [first, .., last] => format!("{}-{}", first + 1, last + 1),
+        _ => (run[0] + 1).to_string(),
+    };
+    positions.chunk_by(|a, b| a + 1 == *b).map(span).collect::<Vec<_>>().join(",")
+}
+
 struct NameIndex<'a> {
     columns: &'a [Column],
     by_folded_name: HashMap<String, Vec<usize>>,
@@ -80,14 +99,14 @@ impl<'a> NameIndex<'a> {
         let mut by_folded_name: HashMap<String, Vec<usize>> = HashMap::new();
         for (position, column) in columns.iter().enumerate() {
             if let Some(name) = &column.name {
-                by_folded_name.entry(name.to_lowercase()).or_default().push(position);
+                by_folded_name.entry(fold(name)).or_default().push(position);
             }
         }
         Self { columns, by_folded_name }
     }
 
     fn find(&self, name: &str) -> Result<Option<usize>, Fault> {
-        let Some(alike) = self.by_folded_name.get(&name.to_lowercase()) else { return Ok(None) };
+        let Some(alike) = self.by_folded_name.get(&fold(name)) else { return Ok(None) };
         let exact: Vec<usize> = alike
             .iter()
             .copied()
@@ -157,6 +176,14 @@ impl Features {
         Self { names: Some(names), ..unnamed }
     }
 
+    /// Those that `is_kept`, asked by their place among these.
+    #[must_use]
+    pub fn retain(self, is_kept: impl Fn(usize) -> bool) -> Self {
+        let kept: Vec<usize> = (0..self.count()).filter(|&at| is_kept(at)).collect();
+        let names = self.names().map(|names| kept.iter().map(|&at| names[at].clone()).collect());
+        Self { names, positions: kept.iter().map(|&at| self.positions[at]).collect(), ..self }
+    }
+
     /// The number of features.
     pub fn count(&self) -> usize {
         self.positions.len()
@@ -216,8 +243,9 @@ impl Features {
         &self,
         columns: &[Column],
         chosen: Self,
-        explicitly: bool,
+        options: &ReadOptions,
     ) -> Result<Self, Fault> {
+        let explicitly = options.are_columns_given();
         let fits = chosen.count() == self.count();
         if let (Some(wanted), Some(offered)) = (self.names(), chosen.names())
             && wanted != offered
@@ -235,7 +263,15 @@ impl Features {
             self.names.is_none()
                 && self.positions.iter().any(|&at| columns[at].kind == ColumnKind::Identifier)
         };
-        let same_layout = !explicitly && file_width(columns) == self.file_width && !takes_an_id();
+        let labels = options.labels.iter().filter(|_| !options.labels_may_be_feature);
+        let named = labels.chain(&options.ids).map(|set| set.resolve(columns));
+        let named: HashSet<usize> =
+            named.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+        let takes_a_named_one = fits && self.positions.iter().any(|at| named.contains(at));
+        let same_layout = !explicitly
+            && file_width(columns) == self.file_width
+            && !takes_an_id()
+            && !takes_a_named_one;
         if same_layout && (!fits || chosen.names.is_none() || self.names.is_none()) {
             Ok(Self::at(self.positions.clone(), columns))
         } else if fits {

@@ -61,8 +61,33 @@ pub enum Fault {
     ImageSize([u32; 2]),
     #[error("it holds the arrays {0:?}; name one after the file, as in FILE:NAME")]
     WhichArray(Vec<String>),
-    #[error("only MAT and NPZ files hold arrays to be named after a colon")]
+    #[error("only MAT files, NPZ files and spreadsheets hold parts to be named after a colon")]
     NoMembers,
+    #[error("the sheets {0:?} all hold data; choose one with --sheet, or as in FILE:NAME")]
+    WhichSheet(Vec<String>),
+    #[error("there is no sheet {wanted:?}; the sheets are {names:?}")]
+    UnknownSheet { wanted: String, names: Vec<String> },
+    #[error("{}: {fault}", name.display())]
+    Part { name: PathBuf, fault: Box<Fault> },
+    #[error("its columns are not those of the first part")]
+    OtherColumns,
+    #[error(
+        "the column {0:?} holds maps, or lists of records or of text, which are no features; leave it out with --drop"
+    )]
+    Nested(String),
+    #[error(
+        "the columns do not look like the training ones, but they do if {found} are taken in place of {assumed}; \
+         pass --columns {found}, or --columns {assumed} if the file is as it should be"
+    )]
+    Misplaced { assumed: String, found: String },
+    #[error(
+        "its first entry, {0:?}, could be a header or the first label; say which with --label-header yes or --label-header no"
+    )]
+    AmbiguousLabelHeader(String),
+    #[error(
+        "line {line} has {found} names for {expected} columns; if it is a title, pass --skip-lines {line}"
+    )]
+    HeaderWidth { line: u64, found: usize, expected: usize },
     #[error("the lists in the column {0:?} differ in length")]
     UnevenLists(String),
     #[error("its indices could count from 0 or from 1; say which with --first-index")]
@@ -122,7 +147,9 @@ pub enum Fault {
     TextInArray(String),
     #[error("there are {labels} labels for {rows} rows")]
     LabelCount { labels: usize, rows: usize },
-    #[error("labels must be one column, but there are several")]
+    #[error(
+        "labels must be one column, but there are several and none is called label, class or target"
+    )]
     ManyLabelColumns,
     #[error("it is longer than the limit of {limit} bytes")]
     TooLong { limit: u64 },
@@ -132,19 +159,14 @@ pub enum Fault {
     Cancelled,
 }
 
-impl From<csv::Error> for Fault {
-    fn from(error: csv::Error) -> Self {
-        // Unwrapped, so that callers can tell a closed pipe from a failure.
-        match error.into_kind() {
-            csv::ErrorKind::Io(error) => Self::System(error),
-            other => Self::System(std::io::Error::other(format!("{other:?}"))),
-        }
-    }
-}
-
 impl Fault {
     pub(crate) fn damaged(cause: impl fmt::Display) -> Self {
         Self::Damaged(cause.to_string())
+    }
+
+    /// The fault of one file in a folder.
+    pub(crate) fn in_part(self, part: &Path, folder: &Path) -> Self {
+        Self::Part { name: part.trim_prefix(folder).to_owned(), fault: Box::new(self) }
     }
 
     pub(crate) fn at(self, path: &Path) -> IoError {

@@ -8,7 +8,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use atlas_linalg::check_memory;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use same_file::Handle;
 
+use crate::formats::Folder;
+use crate::gzip::Gzip;
 use crate::{Fault, IoError};
 
 /// Enough to tell the format and to hold an NPY header.
@@ -41,9 +44,7 @@ impl Content {
         let taken = Arc::new(AtomicU64::new(0));
         let packed = |input| BufReader::with_capacity(1 << 16, Counted(input, Arc::clone(&taken)));
         let unpacked: Input = match content.start[..] {
-            [0x1f, 0x8b, ..] => {
-                Box::new(flate2::bufread::MultiGzDecoder::new(packed(content.input)))
-            }
+            [0x1f, 0x8b, ..] => Box::new(Gzip::new(packed(content.input))),
             [b'B', b'Z', b'h', b'1'..=b'9', 0x31, 0x41, 0x59, ..]
             | [b'B', b'Z', b'h', b'1'..=b'9', 0x17, 0x72, ..] => {
                 Box::new(bzip2::bufread::MultiBzDecoder::new(packed(content.input)))
@@ -147,7 +148,7 @@ pub(crate) fn read_up_to(
     }
 }
 
-/// The file, and the array in it that a name such as `data.mat:X` picks.
+/// The file, and the array or sheet in it that a name such as `data.mat:X` picks.
 pub(crate) fn split_member(path: &Path) -> (PathBuf, Option<String>) {
     let parts = path.to_str().and_then(|text| text.rsplit_once(':'));
     match parts.filter(|(file, _)| !path.exists() && Path::new(file).exists()) {
@@ -156,21 +157,25 @@ pub(crate) fn split_member(path: &Path) -> (PathBuf, Option<String>) {
     }
 }
 
-/// Whether reading `input` reads the file at `path`, under any of its names.
-pub fn would_read(input: &Path, path: &Path) -> bool {
-    let (input, _) = split_member(input);
+/// Whether reading `input` reads the file that writing to `output` changes, under any of its names.
+pub fn would_read(input: &Path, output: &Path) -> bool {
     // Only regular files are compared: opening a pipe to do so would block.
-    let handle =
-        |path: &Path| path.is_file().then(|| same_file::Handle::from_path(path).ok()).flatten();
-    let Some(target) = handle(path) else { return false };
-    let is_target = |file: &Path| handle(file).as_ref() == Some(&target);
-    if input.is_dir() {
-        return crate::formats::image_files(&input)
-            .is_ok_and(|(files, _)| files.iter().any(|file| is_target(file)));
+    let handle = |path: &Path, standard: fn() -> io::Result<Handle>| {
+        let found = if path == "-" {
+            standard().ok()
+        } else {
+            path.is_file().then(|| Handle::from_path(path).ok())?
+        };
+        found.filter(|handle| handle.as_file().metadata().is_ok_and(|about| about.is_file()))
+    };
+    let Some(target) = handle(output, Handle::stdout) else { return false };
+    let is_target = |file: &PathBuf| handle(file, Handle::stdin).as_ref() == Some(&target);
+    match split_member(input).0 {
+        folder if folder.is_dir() => {
+            Folder::survey(&folder).is_ok_and(|found| found.into_files().iter().any(is_target))
+        }
+        file => is_target(&file),
     }
-    is_target(&input)
-        || (input == Path::new("-")
-            && same_file::Handle::stdin().is_ok_and(|stdin| stdin == target))
 }
 
 /// The whole content of a file, or of standard input for `-`, decompressed. It may be at most

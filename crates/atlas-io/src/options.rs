@@ -1,22 +1,30 @@
 //! The settings of a reader.
 
-use crate::{ColumnSet, Decimal};
+use std::sync::Arc;
+
+use crate::{ColumnSet, Decimal, Examples};
 
 /// How to read a file. What is left unset is found from its content.
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
-    /// The features. By default, every column of numbers that is not an identifier.
+    /// The features. By default, every column of numbers that holds neither identifiers nor labels.
     pub columns: Option<ColumnSet>,
     /// Columns that are not features.
     pub drop: Option<ColumnSet>,
-    /// The column that holds labels, or several with a 1 under each row's class. It is no feature, unless an earlier file's features include it.
+    /// The column that holds labels, or several with a 1 under each row's class.
     pub labels: Option<ColumnSet>,
-    /// Whether the labels that a LIBSVM file or a folder of images brings are read, if `labels` is unset.
+    /// Whether that column may be a feature too, as it may if it only colours a picture.
+    pub labels_may_be_feature: bool,
+    /// Whether the labels that a LIBSVM or ARFF file or a folder of images brings are read, if `labels` is unset.
     pub own_labels: bool,
     /// Columns that name the rows. They are no features either.
     pub ids: Option<ColumnSet>,
     /// Whether the file's rows are the features, and its columns the items.
     pub transpose: bool,
+    /// The sheet of a spreadsheet, by name or by number from 1.
+    pub sheet: Option<String>,
+    /// Rows like the training ones, by which columns that are matched by position are checked.
+    pub examples: Option<Arc<Examples>>,
     /// The height and width that images are scaled to.
     pub resize: Option<[u32; 2]>,
     /// The index of a LIBSVM file's first feature.
@@ -31,6 +39,13 @@ pub struct ReadOptions {
     pub skip_lines: usize,
     /// Whether a missing value is read as NaN. By default it is an error.
     pub allow_missing: bool,
-    /// Whether a row of separators alone is always a row of missing values, as in a time series.
+    /// Whether rows of separators alone are data even at the end of a table, as in a time series.
     pub keep_empty_rows: bool,
+}
+
+impl ReadOptions {
+    /// Whether the user has said which columns are the features.
+    pub(crate) fn are_columns_given(&self) -> bool {
+        self.columns.is_some() || self.drop.is_some()
+    }
 }

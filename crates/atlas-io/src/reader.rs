@@ -1,15 +1,17 @@
 //! The one reader behind every format.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use atlas_linalg::{MatrixView, Points, SparseMatrix};
 use rayon::prelude::*;
 
+use crate::columns::{Origin, spell};
 use crate::error::excerpt;
 use crate::formats::{self, Opened, Shape, Source};
 use crate::{
-    Batch, Column, ColumnKind, ColumnSet, Decimal, Fault, Features, IoError, Place, ReadOptions,
-    Rows,
+    Batch, Column, ColumnKind, ColumnSet, Decimal, Examples, Fault, Features, IoError, Place,
+    ReadOptions, Rows,
 };
 
 /// About this many cells are read at a time, unless the caller asks for more rows.
@@ -39,6 +41,8 @@ pub struct TableReader {
     held: Held,
     /// The sum of the first feature so far, by which a row of totals is known.
     running_sum: f64,
+    /// Until the first batch has been checked against them.
+    examples: Option<Arc<Examples>>,
 }
 
 impl TableReader {
@@ -79,11 +83,7 @@ impl TableReader {
         let columns = &shape.columns;
         let mut features = Features::choose(columns, options)?;
         if let Some(like) = like {
-            let explicitly = options.columns.is_some() || options.drop.is_some();
-            features = like.find_in(columns, features, explicitly)?;
-        }
-        if features.count() == 0 {
-            return Err(Fault::NoFeatures);
+            features = like.find_in(columns, features, options)?;
         }
         let resolve = |set: &Option<ColumnSet>| {
             set.as_ref().map_or(Ok(Vec::new()), |set| set.resolve(columns))
@@ -92,7 +92,7 @@ impl TableReader {
             |kind: ColumnKind| (0..columns.len()).filter(move |&at| columns[at].kind == kind);
         let (mut label_columns, id_columns) = (resolve(&options.labels)?, resolve(&options.ids)?);
         if options.own_labels && options.labels.is_none() {
-            label_columns.extend(of_kind(ColumnKind::Label));
+            label_columns.extend(shape.label.filter(|at| !features.positions().contains(at)));
         }
         let mut places = vec![None; columns.len()];
         (0..).zip(features.positions()).for_each(|(place, &at)| places[at] = Some(place));
@@ -101,10 +101,25 @@ impl TableReader {
             .into_iter()
             .flatten()
             .for_each(|&at| is_named[at] = true);
+        let is_used = |at: &usize| {
+            places[*at].is_some() || label_columns.contains(at) || id_columns.contains(at)
+        };
+        let is_in_the_way = |at: &usize| is_used(at) || (like.is_none() && !is_named[*at]);
+        if let Some(at) = of_kind(ColumnKind::Nested).find(is_in_the_way) {
+            return Err(Fault::Nested(columns[at].name.clone().unwrap_or_default()));
+        }
+        if features.count() == 0 {
+            return Err(Fault::NoFeatures);
+        }
+        let is_by_position = like
+            .is_some_and(|like| like.names().is_none() || features.names().is_none())
+            && !options.are_columns_given()
+            && !shape.is_sparse
+            && shape.origin == Origin::Table;
         let is_left_out = |&at: &usize| {
             matches!(
                 columns[at].kind,
-                ColumnKind::Text | ColumnKind::Identifier | ColumnKind::RowName
+                ColumnKind::Text | ColumnKind::Identifier | ColumnKind::Class | ColumnKind::RowName
             ) && !is_named[at]
                 && places[at].is_none()
         };
@@ -128,6 +143,7 @@ impl TableReader {
             id_columns,
             rows_before: 0,
             running_sum: 0.0,
+            examples: options.examples.clone().filter(|_| is_by_position),
         })
     }
 
@@ -152,7 +168,7 @@ impl TableReader {
         self.id_columns.iter().map(|at| name(at).unwrap_or_else(|| "id".to_owned())).collect()
     }
 
-    /// The columns of text and identifiers that are left out unasked, by position from 0.
+    /// The columns of text, identifiers and labels that are left out unasked, by position from 0.
     pub fn left_out(&self) -> &[(usize, Column)] {
         &self.left_out
     }
@@ -228,6 +244,7 @@ impl TableReader {
             }
         }
         self.refuse_totals(rows)?;
+        self.check_positions(rows)?;
         let refuse_missing = !self.allow_missing;
         match self.rows().find(|x| (x.abs() > LARGEST_VALUE) | (x.is_nan() & refuse_missing)) {
             Some((row, feature, value)) => {
@@ -235,6 +252,18 @@ impl TableReader {
             }
             None => Ok(()),
         }
+    }
+
+    fn check_positions(&mut self, rows: usize) -> Result<(), Fault> {
+        let Some(examples) = self.examples.take() else { return Ok(()) };
+        let value =
+            |row, at| self.source.cell(row, at).number(self.decimal()).unwrap_or(f64::INFINITY);
+        examples.better_positions(&self.features, rows, value).map_or(Ok(()), |found| {
+            Err(Fault::Misplaced {
+                assumed: spell(self.features.positions()),
+                found: spell(&found),
+            })
+        })
     }
 
     /// A spreadsheet's row of sums would be a far outlier among the points.

@@ -25,7 +25,7 @@ pub struct Table {
     pub id_names: Vec<String>,
     /// Their cells.
     pub ids: Ids,
-    /// The text and identifier columns that were left out unasked, by position from 0.
+    /// The columns of text, identifiers and labels that were left out unasked, by position from 0.
     pub left_out: Vec<(usize, Column)>,
     /// The number of rows from each file.
     pub file_rows: Vec<usize>,

@@ -1,6 +1,6 @@
 //! Writing rows as text or NPY.
 
-use std::fmt::NumBuffer;
+use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
@@ -9,16 +9,21 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use rayon::prelude::*;
 
+use crate::cell::label_of;
+use crate::encode::TextStyle;
 use crate::error::excerpt;
 use crate::{AtomicFile, Cell, Decimal, Fault, IoError};
 
 /// Cells formatted by one task, and tasks between two writes.
 const TASK_CELLS: usize = 1 << 14;
 const TASKS: usize = 16;
+/// A float holds every whole number below this.
+const EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 
 enum Sink {
-    Standard(io::Stdout),
     File(AtomicFile),
+    /// An array's header is written last, which a pipe does not allow.
+    Spooled(File, AtomicFile),
     Gzip(Box<GzEncoder<AtomicFile>>),
 }
 
@@ -41,13 +46,11 @@ pub struct TableWriter {
 }
 
 impl TableWriter {
-    /// Opens `path`, or standard output. [`begin`](Self::begin) comes next.
+    /// Opens `path`, or standard output for `None` and `-`. [`begin`](Self::begin) comes next.
     pub fn create(path: Option<&Path>) -> Result<Self, IoError> {
-        let (sink, format) = match path {
-            Some(path) => open(path).map_err(|fault| fault.at(path))?,
-            None => (Sink::Standard(io::stdout()), Format::Text { delimiter: b',' }),
-        };
-        let path = path.unwrap_or(Path::new("standard output")).to_owned();
+        let path = path.unwrap_or(Path::new("-"));
+        let (sink, format) = open(path).map_err(|fault| fault.at(path))?;
+        let path = if path == "-" { Path::new("standard output") } else { path }.to_owned();
         Ok(Self { path, sink, format, decimal: Decimal::Point, width: 0, group: None, rows: 0 })
     }
 
@@ -68,10 +71,13 @@ impl TableWriter {
     /// Starts the table with these column names, which only text files keep.
     pub fn begin(&mut self, names: &[impl AsRef<str> + Sync]) -> Result<(), IoError> {
         self.width = names.len();
-        if self.format == Format::Npy {
-            return self.write_bytes(&npy_header(0, 0, None));
-        }
-        self.write(1, |_, column| Cell::Text(names[column].as_ref().as_bytes()))
+        let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
+        self.write_bytes(&match self.format {
+            Format::Text { delimiter } => {
+                TextStyle { delimiter, decimal: self.decimal }.header(&names)
+            }
+            Format::Npy => npy_header(0, 0, None),
+        })
     }
 
     /// Adds the rows of `values`.
@@ -92,7 +98,7 @@ impl TableWriter {
                 (start..rows.min(start + task_rows)).map(|row| (0..width).map(move |at| (row, at)));
             let cells = cells.map(|row| row.map(|(row, column)| cell(row, column)));
             match format {
-                Format::Text { delimiter } => encode_text(cells, delimiter, decimal),
+                Format::Text { delimiter } => Ok(TextStyle { delimiter, decimal }.rows(cells)),
                 Format::Npy => encode_array(cells.flatten(), decimal),
             }
         };
@@ -108,7 +114,7 @@ impl TableWriter {
 
     fn write_bytes(&mut self, bytes: &[u8]) -> Result<(), IoError> {
         let written = match &mut self.sink {
-            Sink::Standard(out) => out.write_all(bytes),
+            Sink::Spooled(out, _) => out.write_all(bytes),
             Sink::File(out) => out.write_all(bytes),
             Sink::Gzip(out) => out.write_all(bytes),
         };
@@ -117,13 +123,19 @@ impl TableWriter {
 
     /// Completes the file and puts it in its place.
     pub fn finish(self) -> Result<(), IoError> {
+        let header = npy_header(self.rows, self.width, self.group);
         let finish = || match self.sink {
-            Sink::Standard(mut out) => out.flush(),
             Sink::Gzip(out) => out.finish()?.commit(),
+            Sink::Spooled(mut spool, mut out) => {
+                out.write_all(&header)?;
+                spool.seek(io::SeekFrom::Start(header.len() as u64))?;
+                io::copy(&mut spool, &mut out)?;
+                out.commit()
+            }
             Sink::File(mut out) => {
                 if self.format == Format::Npy {
                     out.rewind()?;
-                    out.write_all(&npy_header(self.rows, self.width, self.group))?;
+                    out.write_all(&header)?;
                 }
                 out.commit()
             }
@@ -142,8 +154,14 @@ fn open(path: &Path) -> Result<(Sink, Format), Fault> {
         Some(_) => return Err(Fault::UnknownExtension),
     };
     let file = AtomicFile::create(path)?;
-    let compress = |file| Sink::Gzip(Box::new(GzEncoder::new(file, Compression::fast())));
-    Ok((if is_gzip { compress(file) } else { Sink::File(file) }, format))
+    let sink = if is_gzip {
+        Sink::Gzip(Box::new(GzEncoder::new(file, Compression::fast())))
+    } else if format == Format::Npy && !file.is_seekable() {
+        Sink::Spooled(tempfile::tempfile()?, file)
+    } else {
+        Sink::File(file)
+    };
+    Ok((sink, format))
 }
 
 /// Always 128 bytes, so that the number of rows can be filled in at the end.
@@ -161,38 +179,19 @@ fn encode_array<'a>(
 ) -> Result<Vec<u8>, Fault> {
     let mut bytes = Vec::new();
     for cell in cells {
-        let refuse = || Fault::TextInArray(excerpt(cell.text().unwrap_or_default()));
+        let refuse = || Fault::TextInArray(excerpt(label_of(cell).as_bytes()));
         let value = cell.number(decimal).ok_or_else(refuse)?;
+        // A class such as `NA` is no gap, and a long id would be rounded to another.
+        let is_lost = match cell {
+            Cell::Text(_) if value.is_nan() => !label_of(cell).is_empty(),
+            Cell::Number(_) => false,
+            _ if value.abs() < EXACT => false,
+            _ => label_of(cell).parse::<i128>().is_ok_and(|whole| whole != value as i128),
+        };
+        if is_lost {
+            return Err(refuse());
+        }
         bytes.extend(value.to_le_bytes());
     }
     Ok(bytes)
-}
-
-fn encode_text<'a>(
-    rows: impl Iterator<Item = impl Iterator<Item = Cell<'a>>>,
-    delimiter: u8,
-    decimal: Decimal,
-) -> Result<Vec<u8>, Fault> {
-    let mut out = csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new());
-    let mut digits = ryu::Buffer::new();
-    for row in rows {
-        for cell in row {
-            match cell {
-                Cell::Number(value) if decimal == Decimal::Point => {
-                    out.write_field(digits.format(value))
-                }
-                Cell::Number(value) => out.write_field(digits.format(value).replace('.', ",")),
-                Cell::Whole(value) => out.write_field(value.format_into(&mut NumBuffer::new())),
-                Cell::Text(text) if is_formula(text) => out.write_field([b"'", text].concat()),
-                Cell::Text(text) | Cell::Verbatim(text) => out.write_field(text),
-            }?;
-        }
-        out.write_record(None::<&[u8]>)?;
-    }
-    Ok(out.into_inner().map_err(csv::IntoInnerError::into_error)?)
-}
-
-fn is_formula(text: &[u8]) -> bool {
-    matches!(text.trim_ascii_start(), [b'=' | b'+' | b'-' | b'@', ..])
-        && Decimal::Point.parse(text).is_none()
 }

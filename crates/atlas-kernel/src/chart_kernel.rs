@@ -17,6 +17,8 @@ const USUAL_AXES: usize = 40;
 const USUAL_WHITENING: f64 = 0.5;
 /// γ², as a share of the gap between a row's least and greatest residual.
 const GAMMA_SHARE: f64 = 0.6;
+/// At this share of the usual γ, a weight of 1/2 has become 3e-8, and is lost in `f32`.
+const LEAST_GAMMA: f64 = 0.2;
 const MOST_MATRIX_VALUES: usize = 1 << 31;
 
 /// The settings of a chart kernel. Those left unset follow the scale of the data.
@@ -130,6 +132,21 @@ impl KernelParams {
                 vec![layout(usual_axes)]
             }
             None => vec![layout(features), layout(usual_axes)],
+        }
+    }
+
+    /// Refuses a γ that was most likely meant as another program's. One who gives σ too knows both.
+    pub(crate) fn check_gamma(
+        &self,
+        placement: &Placement,
+        space: &Space,
+    ) -> Result<(), TrainError> {
+        let usual = (GAMMA_SHARE * placement.residual_gap()).sqrt() * space.scaling().extent();
+        let is_alone =
+            self.sigma.is_none() && self.weights.unwrap_or_default() == Weights::Normalised;
+        match self.gamma.filter(|&given| is_alone && given < LEAST_GAMMA * usual) {
+            Some(given) => Err(TrainError::NarrowWeights { given, usual }),
+            None => Ok(()),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use atlas_core::{Atlas, QueryError};
-use atlas_linalg::{Matrix, MatrixView, Points};
+use atlas_linalg::{Matrix, MatrixView, Points, spaced_indices};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -95,6 +95,12 @@ impl Classifier {
     /// What each column is divided by before distances are measured: all 1 unless standardised.
     pub fn column_units(&self) -> &[f64] {
         self.space.scaling().units()
+    }
+
+    /// Up to `most` of the labelled training rows, as rounded to `f32`.
+    pub fn training_rows(&self, most: usize) -> Matrix<f64> {
+        let points = self.anchors.points.view();
+        self.space.scaling().restore(points.select(&spaced_indices(points.rows(), most)).view())
     }
 
     /// The atlas, unless a plain kernel was asked for.

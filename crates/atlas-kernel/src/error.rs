@@ -29,6 +29,12 @@ pub enum TrainError {
     )]
     VanishingWeights,
     #[error(
+        "--gamma is a length, near {usual:.3} for this data, and {given} would leave each row in one chart alone; \
+         it is not the gamma of SVC or LIBSVM, so leave it out, or set --sigma to {:.3}, which is 1/√gamma",
+        given.sqrt().recip()
+    )]
+    NarrowWeights { given: f64, usual: f64 },
+    #[error(
         "a kernel matrix of {rows} × {columns} is over the limit of {limit} values; ask for it in parts"
     )]
     MatrixTooLarge { rows: usize, columns: usize, limit: usize },

@@ -27,7 +27,7 @@ pub mod vector;
 pub use cholesky::SparseCholesky;
 pub use dot_table::{distance_table, dot_table};
 pub use matrix::{Matrix, MatrixView, ShapeError};
-pub use memory::{MemoryError, check_memory};
+pub use memory::{MemoryError, check_memory, is_probing_memory};
 pub use panels::Panels;
 pub use pca::{Pca, Sample};
 pub use points::{Part, Points, spaced_indices};

@@ -21,6 +21,8 @@ pub enum MocapError {
         "only {matched} joints have the expected names, where ten or half are needed: {absent} and others are absent, while there are {strange}; rename them with --joint-map"
     )]
     JointNames { matched: usize, absent: String, strange: String },
+    #[error("there is no joint {0:?} to rename")]
+    UnknownJoint(String),
     #[error("two joints would be called {0:?}")]
     RepeatedJoint(String),
     #[error("the body does not stand clearly along Y or Z; say which way is up with --up")]

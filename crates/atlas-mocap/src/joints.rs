@@ -115,15 +115,20 @@ impl Joints {
         Ok(found)
     }
 
+    /// Whether one of them has this name, in any case.
+    pub fn has(&self, name: &str) -> bool {
+        self.names.iter().any(|own| key(own) == key(name))
+    }
+
     pub(crate) fn renamed(self, map: &[(String, String)]) -> Result<Self, MocapError> {
-        let has = |name: &String| self.names.iter().any(|own| key(own) == key(name));
-        let is_renamed_already = map.iter().filter(|pair| has(&pair.1)).count()
-            > map.iter().filter(|pair| has(&pair.0)).count();
+        if let Some((absent, _)) = map.iter().find(|pair| !self.has(&pair.0)) {
+            return Err(MocapError::UnknownJoint(absent.clone()));
+        }
         let new = |name: &String| {
             map.iter().find(|pair| key(&pair.0) == key(name)).map_or(name, |pair| &pair.1).clone()
         };
         let names: Vec<String> = self.names.iter().map(new).collect();
-        if names == self.names || is_renamed_already {
+        if names == self.names {
             return Ok(self);
         }
         let joints = Self::named(&names);

@@ -11,6 +11,8 @@ use crate::Up;
 pub enum Note {
     FrameCount { claimed: usize, found: usize },
     UnusedColumns(Vec<String>),
+    ComputedPoints(Vec<String>),
+    MarkerCount { claimed: usize, found: usize },
     UnitBySize(&'static str),
     Up(Up),
     ExtraJoints(Vec<String>),
@@ -37,6 +39,8 @@ impl fmt::Display for Note {
         match self {
             Self::FrameCount { claimed, found } => write!(out, "the header claims {claimed} frames, but the file ends after frame {found}"),
             Self::UnusedColumns(names) => write!(out, "these columns are no joint's coordinates: {}", some(names)),
+            Self::ComputedPoints(names) => write!(out, "these points are angles, forces or the like, so they are left out: {}", some(names)),
+            Self::MarkerCount { claimed, found } => write!(out, "the header claims {claimed} markers, but the file has {found}"),
             Self::UnitBySize(unit) => write!(out, "no unit is stated; the body's size suggests {unit} (--unit overrides)"),
             Self::Up(up) => write!(out, "the body stands along {up}, which is taken as up (--up overrides)"),
             Self::ExtraJoints(names) => write!(out, "the model has no joints {}", some(names)),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use atlas_core::{Atlas, ChartId, Located, QueryError};
 use atlas_geometry::{GeometryError, Path, Unwrapping};
-use atlas_io::Features;
+use atlas_io::{Examples, Features};
 use atlas_kernel::{ChartKernel, KernelParams, Local, TrainError};
 use atlas_linalg::{Matrix, MatrixView, Points};
 use serde::{Deserialize, Serialize};
@@ -86,6 +86,12 @@ impl Model {
             Some(reducer) => reducer.restore_within_limits(points.view()),
             None => points,
         }
+    }
+
+    /// Rows like the training ones, by which a reader checks columns that have no names.
+    pub fn examples(&self) -> Examples {
+        let rows = self.sample(0..Examples::wanted(self.features().count()) as u64, true, 0);
+        Examples { rows, units: self.column_units().to_vec() }
     }
 
     /// See [`Atlas::origin`].

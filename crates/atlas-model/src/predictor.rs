@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use atlas_core::{Points, QueryError};
+use atlas_io::Examples;
 use atlas_kernel::{Classifier, Prediction};
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +30,16 @@ impl Predictor {
     /// Its atlas, unless a plain kernel was asked for.
     pub fn model(&self) -> Option<Model> {
         Some(Model { atlas: Arc::clone(self.classifier.atlas()?), intake: self.intake.clone() })
+    }
+
+    /// See [`Model::examples`].
+    pub fn examples(&self) -> Examples {
+        let Self { classifier, intake } = self;
+        let rows =
+            intake.leave(classifier.training_rows(Examples::wanted(intake.features().count())));
+        let units =
+            intake.reducer().map_or(classifier.column_units(), |reducer| reducer.column_units());
+        Examples { rows, units: units.to_vec() }
     }
 
     /// See [`Classifier::predict`].

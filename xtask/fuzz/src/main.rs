@@ -37,9 +37,11 @@ fn model(body: &[u8]) -> Option<()> {
         Saved::Atlas(model) => {
             let row = row(model.features().count());
             _ = (model.locate(row.view()), model.impute(row.view()), model.sample(0..1, true, 0));
+            _ = model.embedding(2).map(|layout| layout.transform(row.view()));
         }
         Saved::Classifier(predictor) => {
-            _ = predictor.predict(row(predictor.intake().features().count()).view())
+            _ = predictor.predict(row(predictor.intake().features().count()).view());
+            _ = predictor.examples();
         }
         Saved::Motion(model) => _ = model.chart_poses(model.atlas().charts().next()?.0),
     }
@@ -51,6 +53,9 @@ libfuzzer_sys::fuzz_target!(
     init: drop(std::panic::take_hook()),
     |bytes: &[u8]| {
         let path = FOLDER.path().join("input").with_extension(&*FORMAT);
+        if *FORMAT == "atlas" {
+            return _ = bytes.get(24..).map(model);
+        }
         fs::write(&path, bytes).unwrap();
         let motion = |path: &Path, skeleton: Option<&Path>| {
             _ = MotionOptions { skeleton: skeleton.map(Into::into), centimetres: None }.read(path);
@@ -61,7 +66,7 @@ libfuzzer_sys::fuzz_target!(
             "amc" => motion(&path, Some(&seeds.join("asf/seed.asf"))),
             "bvh" | "trc" | "c3d" => motion(&path, None),
             "labels" => _ = read_labels(&path, 3),
-            "atlas" => _ = bytes.get(24..).map(model),
+            "tiff" => _ = table(FOLDER.path(), false),
             format => _ = table(&path, format == "csv" && bytes.len() % 4 == 0),
         }
     }

@@ -35,6 +35,10 @@ pub(crate) struct Demo {
 
 impl Demo {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
+        anyhow::ensure!(
+            self.output != Path::new("-"),
+            crate::UsageError("the demo writes several files, so -o names a folder".to_owned())
+        );
         std::fs::create_dir_all(&self.output).with_context(|| self.output.display().to_string())?;
         let file = |extension: &str| self.output.join(format!("{}.{extension}", self.shape));
         if self.shape == "gait" {

@@ -12,7 +12,7 @@ use crate::output::ModelOutput;
 
 #[derive(clap::Args)]
 pub(crate) struct Fit {
-    /// Tables or arrays in any known format, FILE:NAME in a MAT or NPZ file, folders of images, or - for
+    /// Tables or arrays in any known format, FILE:NAME in a MAT, NPZ or XLSX file, folders, or - for
     /// standard input; several are stacked
     #[arg(required = true)]
     data: Vec<PathBuf>,
@@ -28,7 +28,7 @@ pub(crate) struct Fit {
 impl Fit {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         let params = self.fitting.params()?;
-        let output = ModelOutput::create(&self.output, &self.data)?;
+        let output = ModelOutput::create(&self.output, &self.data, console)?;
         let model = fit_model(&params, &self.input.read(&self.data, None, console)?, console)?;
         output.save(&model.clone().into())?;
         Ok(console.conclude(&Summary::of_model(&model))?)

@@ -9,8 +9,8 @@ use atlas_report::Summary;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::UsageError;
-use crate::console::{Console, stop_if_interrupted};
-use crate::output::{TableOutput, numbered, refuse_overwrite};
+use crate::console::Console;
+use crate::output::{TableOutput, check_second_output, numbered};
 
 pub(crate) fn shape_named(name: &str) -> Option<Shape> {
     Shape::ALL.into_iter().find(|shape| shape.name() == name)
@@ -48,7 +48,7 @@ impl Generate {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         let mut writer = self.output.create([], console)?;
         if let Some(truth) = &self.truth {
-            refuse_overwrite(truth, &self.output.output)?;
+            check_second_output(truth, &self.output, [], console)?;
         }
         let mut truth_writer =
             self.truth.as_deref().map(|path| TableWriter::create(Some(path))).transpose()?;
@@ -66,7 +66,6 @@ impl Generate {
             writer.begin(self.shape.coordinate_names())?;
             writer.write_matrix(generated.truth.view())?;
         }
-        stop_if_interrupted()?;
         [writer].into_iter().chain(truth_writer).try_for_each(TableWriter::finish)?;
         let summary = Summary::default().with("points", self.points).with("features", ambient);
         Ok(console.conclude(&summary.with("dim", generated.truth.columns()))?)

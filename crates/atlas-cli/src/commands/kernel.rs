@@ -10,7 +10,7 @@ use atlas_model::Saved;
 use atlas_report::Summary;
 
 use crate::UsageError;
-use crate::console::{Console, stop_if_interrupted};
+use crate::console::Console;
 use crate::input::{InputOptions, load};
 use crate::kernel_options::KernelOptions;
 use crate::output::{TableOutput, numbered, write_with_ids};
@@ -43,18 +43,22 @@ impl Kernel {
             .create(self.data.iter().chain(&self.against).chain([&self.model]), console)?;
         let params = self.kernel.params();
         let saved = load(&self.model, Ok)?;
-        let (trained, intake) = match &saved {
+        let (trained, intake, examples) = match &saved {
             Saved::Classifier(predictor) => {
-                (predictor.classifier().kernel(), predictor.intake().clone())
+                (predictor.classifier().kernel(), predictor.intake().clone(), predictor.examples())
             }
-            other => (None, other.clone().into_model()?.intake().clone()),
+            other => other
+                .clone()
+                .into_model()
+                .map(|model| (None, model.intake().clone(), model.examples()))?,
         };
         let is_shaped = self.linear || params != KernelParams::new();
         ensure!(
             trained.is_none() || !is_shaped,
             UsageError("an SVM brings its own kernel; give an atlas to set another".to_owned())
         );
-        let (input, features) = (self.input.with_row_output(), Some(intake.features()));
+        let (input, features) =
+            (self.input.with_row_output().with_examples(examples), Some(intake.features()));
         let table = input.read(&self.data, features, console)?;
         let against = (!self.against.is_empty())
             .then(|| input.read(&self.against, features, console))
@@ -69,7 +73,6 @@ impl Kernel {
             )?,
         };
         let matrix = kernel.matrix(intake.enter(rows)?, intake.enter(columns)?)?;
-        stop_if_interrupted()?;
         writer.begin(&[table.id_names, numbered("k", matrix.columns())].concat())?;
         write_with_ids(&mut writer, &table.ids, 0..matrix.rows(), |row, column| {
             Cell::Number(matrix[(row, column)].into())

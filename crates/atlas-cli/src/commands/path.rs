@@ -36,7 +36,11 @@ impl Path {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         let mut writer = self.output.create(self.data.iter().chain([&self.model]), console)?;
         let model = load_model(&self.model)?;
-        let values = self.input.read(&self.data, Some(model.features()), console)?.values;
+        let values = self
+            .input
+            .with_examples(model.examples())
+            .read(&self.data, Some(model.features()), console)?
+            .values;
         let rows = values.shape().0;
         if let Some(row) =
             [self.from, self.to].into_iter().find(|&row| !(1..=rows).contains(&(row as usize)))

@@ -1,9 +1,10 @@
 //! `atlas predict`, which streams rows through a classifier.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use atlas_io::{Cell, TableReader};
+use atlas_io::{Cell, TableReader, find_label};
 use atlas_kernel::Confusion;
 use atlas_model::Saved;
 use atlas_report::Summary;
@@ -42,7 +43,11 @@ impl Predict {
             classes.iter().filter(|_| self.probabilities).map(|class| format!("p_{class}"));
         let mut names = Some(["class".to_owned()].into_iter().chain(chances).collect::<Vec<_>>());
 
-        let options = self.input.with_labels(self.truth.label_column.clone()).read_options();
+        let options = self
+            .input
+            .with_labels(self.truth.label_column.clone())
+            .with_examples(predictor.examples())
+            .read_options();
         let (mut stream, mut predicted, mut in_column) = (
             Stream::new(predictor.classifier().features(), console),
             Vec::new(),
@@ -77,11 +82,12 @@ impl Predict {
         }
         let mut summary = stream.summary();
         if let Some(truth) = self.truth.resolve(in_column, &stream.file_rows)? {
-            let mut confusion = Confusion::default();
+            let (mut confusion, mut spellings) = (Confusion::default(), HashMap::new());
             for (truth, &class) in
                 truth.iter().zip(&predicted).filter(|(truth, _)| !truth.is_empty())
             {
-                confusion.add(truth, &classes[class]);
+                let own = *spellings.entry(truth).or_insert_with(|| find_label(truth, classes));
+                confusion.add(own.map_or(truth, |own| &classes[own]), &classes[class]);
             }
             let strange =
                 confusion.labels().into_iter().filter(|label| !classes.contains(label)).take(3);

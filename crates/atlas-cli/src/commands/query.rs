@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use atlas_core::{Matrix, QueryError};
 use atlas_io::{Batch, Cell, ColumnKind, Ids, TableReader, TableWriter};
 use atlas_model::Model;
@@ -56,9 +56,8 @@ impl Query {
         if self.exhaustive {
             model = model.with_shortlist(usize::MAX);
         }
-        let open = |path: &PathBuf| {
-            TableReader::open_like(path, &self.input.read_options(), model.features())
-        };
+        let options = self.input.with_examples(model.examples()).read_options();
+        let open = |path: &PathBuf| TableReader::open_like(path, &options, model.features());
         let first = open(&self.data[0])?;
         let (names, _) = question.columns(&first, &model);
         let decimal = first.decimal();
@@ -79,6 +78,17 @@ impl Query {
                 path.display()
             );
             let is_copy = question == Question::Impute;
+            if let Some(at) = reader
+                .columns()
+                .iter()
+                .position(|column| is_copy && column.kind == ColumnKind::Nested)
+            {
+                bail!(
+                    "{}: the column {:?} holds maps or lists, which cannot be copied to a table",
+                    path.display(),
+                    reader.column_name(at)
+                );
+            }
             warn_of_left_out(if is_copy { &[] } else { reader.left_out() }, true, console);
             stream.run(path, reader, |batch| {
                 let ids = if is_copy { Ids::default() } else { batch.ids() };

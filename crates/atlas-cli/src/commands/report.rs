@@ -9,7 +9,7 @@ use atlas_report::{ImageShape, Summary};
 use crate::console::Console;
 use crate::input::{InputOptions, load_model};
 use crate::labels::LabelOptions;
-use crate::output::{refuse_overwrite, write_file};
+use crate::output::{check_output, write_file};
 
 #[derive(clap::Args)]
 pub(crate) struct Report {
@@ -32,16 +32,17 @@ pub(crate) struct Report {
 
 impl Report {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
-        refuse_overwrite(
+        check_output(
             &self.output,
             self.data.iter().chain([&self.model]).chain(&self.labels.labels),
-        )?;
-        let model = load_model(&self.model)?;
-        let table = self.input.with_labels(self.labels.label_column.clone()).read(
-            &self.data,
-            Some(model.features()),
             console,
         )?;
+        let model = load_model(&self.model)?;
+        let table = self
+            .input
+            .with_colours(self.labels.label_column.clone())
+            .with_examples(model.examples())
+            .read(&self.data, Some(model.features()), console)?;
         let rows = table.values.shape().0;
         let labels = self.labels.resolve(table.labels, &table.file_rows)?;
         // Names alone, since a report is passed around and a path says too much.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use atlas_report::Summary;
 
-use crate::console::{Console, stop_if_interrupted};
+use crate::console::Console;
 use crate::input::load_model;
 use crate::output::{TableOutput, feature_names};
 
@@ -35,10 +35,9 @@ impl Sample {
         let (total, batch) = (self.points as usize, BATCH_CELLS.div_ceil(model.features().count()));
         writer.begin(&feature_names(model.features()))?;
         for start in (0..total).step_by(batch) {
-            _ = console.step("sampling", start, Some(total));
+            console.step("sampling", start, Some(total));
             let numbers = start as u64..total.min(start + batch) as u64;
             writer.write_matrix(model.sample(numbers, !self.no_noise, self.seed).view())?;
-            stop_if_interrupted()?;
         }
         writer.finish()?;
         Ok(console.conclude(&Summary::default().with("points", total))?)

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use atlas_io::find_label;
 use atlas_kernel::{ClassWeight, ClassifierParams, Labels, Method, TrainError};
-use atlas_model::Saved;
+use atlas_model::{Model, Saved};
 use atlas_report::Summary;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
@@ -12,7 +13,7 @@ use crate::console::Console;
 use crate::fit_options::{FitOptions, explain, warn_of_fit};
 use crate::input::{InputOptions, load_model};
 use crate::kernel_options::KernelOptions;
-use crate::labels::{LabelOptions, refuse_leak, warn_of_odd_classes};
+use crate::labels::{LabelOptions, in_one_spelling, refuse_leak, warn_of_odd_classes};
 use crate::output::ModelOutput;
 use crate::stream::as_in_file;
 
@@ -81,26 +82,35 @@ pub(crate) struct Train {
 }
 
 impl Train {
+    /// The weights, with each class spelt as it is among `classes`.
+    fn class_weight(&self, classes: &[String]) -> Result<Option<ClassWeight>> {
+        let spell = |(class, weight): (String, f64)| {
+            (find_label(&class, classes).map_or(class, |at| classes[at].clone()), weight)
+        };
+        match (
+            &self.class_weight[..],
+            self.class_weight.iter().cloned().map(|pair| pair.map(spell)).collect(),
+        ) {
+            ([], _) => Ok(None),
+            ([None], _) => Ok(Some(ClassWeight::Balanced)),
+            (_, Some(given)) => Ok(Some(ClassWeight::Given(given))),
+            (_, None) => {
+                anyhow::bail!(crate::UsageError("--class-weight balanced stands alone".to_owned()))
+            }
+        }
+    }
+
     fn params(&self) -> Result<ClassifierParams> {
         if self.model.is_some() && self.fitting.has_more_than_a_seed() {
             anyhow::bail!(crate::UsageError(
                 "--model is already fitted, so it takes no options of a fit".to_owned()
             ));
         }
-        let class_weight =
-            match (&self.class_weight[..], self.class_weight.iter().cloned().collect()) {
-                ([], _) => None,
-                ([None], _) => Some(ClassWeight::Balanced),
-                (_, Some(given)) => Some(ClassWeight::Given(given)),
-                (_, None) => anyhow::bail!(crate::UsageError(
-                    "--class-weight balanced stands alone".to_owned()
-                )),
-            };
         let params = ClassifierParams::new()
             .method(self.method)
             .kernel(self.kernel.params())
             .cost(self.cost)
-            .class_weight(class_weight)
+            .class_weight(self.class_weight(&[])?)
             .max_sweeps(self.max_sweeps)
             .cache_bytes(self.cache.map(|mebibytes| (mebibytes as usize).saturating_mul(1 << 20)))
             .seed(self.fitting.seed);
@@ -113,9 +123,14 @@ impl Train {
         let output = ModelOutput::create(
             &self.output,
             self.data.iter().chain(&self.model).chain(&self.labels.labels),
+            console,
         )?;
         let model = self.model.as_deref().map(load_model).transpose()?;
-        let input = self.input.with_labels(self.labels.label_column.clone());
+        let input = self
+            .input
+            .clone()
+            .with_labels(self.labels.label_column.clone())
+            .with_examples(model.as_ref().map(Model::examples));
         let mut table =
             input.read(&self.data, model.as_ref().map(|model| model.features()), console)?;
         let labels =
@@ -125,7 +140,8 @@ impl Train {
                 )
             })?;
         refuse_leak(&table, &labels)?;
-        let labels = Labels::new(labels.iter().map(|label| (!label.is_empty()).then_some(label)))?;
+        let labels = Labels::new(in_one_spelling(&labels))?;
+        let params = params.class_weight(self.class_weight(labels.classes())?);
         warn_of_odd_classes(&labels, console);
 
         let observer = &mut |event| console.observe(event);

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 use atlas_core::Points;
 use atlas_io::{Cell, TableWriter};
-use atlas_model::Embedding;
+use atlas_model::{Embedding, Model};
 use atlas_report::Summary;
 
-use crate::console::{Console, stop_if_interrupted};
+use crate::console::Console;
 use crate::fit_options::{FitOptions, fit_model};
 use crate::input::{InputOptions, load_model};
-use crate::output::{TableOutput, numbered, refuse_overwrite, write_with_ids};
+use crate::output::{TableOutput, check_second_output, numbered, write_with_ids};
 use crate::stream::as_in_file;
 
 const BATCH_CELLS: usize = 1 << 20;
@@ -44,16 +44,16 @@ impl Unwrap {
         let inputs = || self.data.iter().chain(&self.model);
         let mut writer = self.output.create(inputs(), console)?;
         if let Some(seams) = &self.seams {
-            refuse_overwrite(seams, inputs().chain(&self.output.output))?;
+            check_second_output(seams, &self.output, inputs(), console)?;
         }
         let mut seam_writer =
             self.seams.as_deref().map(|path| TableWriter::create(Some(path))).transpose()?;
         let model = self.model.as_deref().map(load_model).transpose()?;
-        let table = self.input.with_row_output().read(
-            &self.data,
-            model.as_ref().map(|model| model.features()),
-            console,
-        )?;
+        let table = self
+            .input
+            .with_row_output()
+            .with_examples(model.as_ref().map(Model::examples))
+            .read(&self.data, model.as_ref().map(|model| model.features()), console)?;
         let model = model.map_or_else(|| fit_model(&params, &table, console), Ok)?;
 
         let embedding = model.embedding(self.components.into())?;
@@ -65,14 +65,13 @@ impl Unwrap {
         writer.begin(&[table.id_names.clone(), numbered("y", unwrapping.components())].concat())?;
         let batch = BATCH_CELLS.div_ceil(model.atlas().features());
         for done in (0..rows).step_by(batch) {
-            _ = console.step("placing", done, Some(rows));
+            console.step("placing", done, Some(rows));
             let places = embedding.transform(table.values.part(done..done + batch));
             let places =
                 places.map_err(|error| as_in_file(error, done, table.features.positions()))?;
             write_with_ids(&mut writer, &table.ids, done..done + places.rows(), |row, at| {
                 Cell::Number(places[(row, at)])
             })?;
-            stop_if_interrupted()?;
         }
         if let Some(writer) = &mut seam_writer {
             write_cuts(writer, &embedding)?;

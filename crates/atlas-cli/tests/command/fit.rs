@@ -1,4 +1,4 @@
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use crate::Desk;
 
@@ -48,19 +48,4 @@ fn a_closed_pipe_ends_quietly() {
     drop(child.stdout.take());
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty());
-}
-
-#[test]
-#[cfg(unix)]
-fn ctrl_c_ends_with_130_and_leaves_no_file() {
-    let desk = Desk::new();
-    desk.run("generate swiss-roll --points 200000 --noise 0.5 -o roll.npy");
-    let fit = "fit roll.npy -o model --recipe paper --exhaustive --proposals 5000";
-    let mut child = desk.command(fit).stderr(Stdio::null()).spawn().unwrap();
-    // The unfinished output appears once the signal handler is in place.
-    while desk.file_count() < 2 && child.try_wait().unwrap().is_none() {
-        std::thread::sleep(std::time::Duration::from_millis(5));
-    }
-    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-    assert_eq!((child.wait().unwrap().code(), desk.file_count()), (Some(130), 1));
 }

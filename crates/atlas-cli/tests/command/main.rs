@@ -3,7 +3,10 @@
 mod classify;
 mod fit;
 mod hard_data;
+mod labels;
 mod mocap;
+#[cfg(target_os = "linux")]
+mod process;
 mod query;
 mod report;
 mod unwrap;

@@ -32,6 +32,17 @@ fn a_walk_goes_through_every_command() {
         plain
     );
 
+    for words in [
+        "convert upright-z.csv",
+        "fit upright-z.csv -o own",
+        "reconstruct gait.atlas gait.tracks.csv --view 0,0",
+    ] {
+        desk.assert_fails(
+            &format!("mocap {words} --joint-map pelvis=root,haed=top"),
+            1,
+            "renames [\"haed\"]",
+        );
+    }
     desk.assert_fails("mocap reconstruct own seen.npy --view 0,0 -o out.trc", 1, "--rate");
     desk.assert_fails("mocap reconstruct own truth.npy --view 0,0", 1, "3 coordinates");
     desk.assert_fails(

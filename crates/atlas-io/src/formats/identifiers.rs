@@ -1,4 +1,6 @@
-//! Telling the columns of whole numbers that name the rows.
+//! Telling the columns of numbers that measure nothing: those that name the rows, and labels.
+
+use crate::ColumnKind;
 
 /// Under these names, whole numbers identify the rows if they only ever rise.
 const ROW_NOUNS: [&str; 16] = [
@@ -20,15 +22,28 @@ const ROW_NOUNS: [&str; 16] = [
     "subject",
 ];
 
-/// Judges by a column's name and its first cells, each `None` unless it is a whole number.
-pub(super) fn is_identifier(name: &str, cells: impl Iterator<Item = Option<i64>>) -> bool {
+/// Judges by a column's name and its first cells: NaN for a gap, and `None` for a word.
+pub(super) fn kind_of_numbers(name: &str, cells: impl Iterator<Item = Option<f64>>) -> ColumnKind {
     let is_row_noun = ROW_NOUNS.contains(&name.to_lowercase().trim_end_matches('.'));
-    let counts_up = |numbers: Vec<i64>| numbers.len() > 2 && numbers.is_sorted_by(|a, b| a < b);
-    (is_row_noun || is_identifier_name(name))
-        && cells.collect::<Option<_>>().is_some_and(|numbers| !is_row_noun || counts_up(numbers))
+    let identifies = || {
+        let given: Vec<f64> = cells.flatten().filter(|x| !x.is_nan()).collect();
+        let counts_up = given.len() > 2 && given.is_sorted_by(|a, b| a < b);
+        !given.is_empty() && given.iter().all(|x| x.fract() == 0.0) && (!is_row_noun || counts_up)
+    };
+    if is_label_name(name) {
+        ColumnKind::Class
+    } else if (is_row_noun || is_identifier_name(name)) && identifies() {
+        ColumnKind::Identifier
+    } else {
+        ColumnKind::Numbers
+    }
 }
 
-fn is_identifier_name(name: &str) -> bool {
+pub(crate) fn is_label_name(name: &str) -> bool {
+    ["label", "labels", "class", "target"].iter().any(|usual| name.eq_ignore_ascii_case(usual))
+}
+
+pub(crate) fn is_identifier_name(name: &str) -> bool {
     let folded = name.to_lowercase();
     let is_camel_case = ["ID", "Id"]
         .iter()

@@ -5,10 +5,10 @@ use atlas_linalg::{Points, SparseMatrix};
 use super::lines::{Lines, Run, whole, words};
 use super::sparse::{Block, SparseSource, check_sparse_shape};
 use super::{MOST_COLUMNS, Opened, Shape};
+use crate::cell::label_of;
 use crate::columns::Origin;
 use crate::error::excerpt;
 use crate::input::{Growth, Input};
-use crate::labels::label_of;
 use crate::{Cell, ColumnKind, Decimal, Fault, Features, ReadOptions};
 
 /// The label, which may be absent, and the pairs of a line.
@@ -39,7 +39,7 @@ pub(super) fn is_start(text: &str, is_whole: bool) -> bool {
         pairs.clone().next()?;
         Some(if is_label && 2 * pairs.by_ref().filter_map(pair).count() > all { 1 } else { -1 })
     };
-    text.split(['\n', '\r']).filter_map(vote).sum::<i32>() > 0
+    !text.starts_with('"') && text.split(['\n', '\r']).filter_map(vote).sum::<i32>() > 0
 }
 
 fn parse(lines: Run<'_>, first_index: u8) -> Result<Block, Fault> {
@@ -117,8 +117,7 @@ pub(super) fn open(
     }
     let (rows, mut width) = all.matrix.shape();
     let has_zero = (0..rows).any(|row| all.matrix.row(row).0.first() == Some(&0));
-    let wanted =
-        like.map(Features::count).filter(|_| options.columns.is_none() && options.drop.is_none());
+    let wanted = like.map(Features::count).filter(|_| !options.are_columns_given());
     let first_index = match (given, wanted) {
         (Some(first_index), _) => first_index,
         (None, _) if has_zero => 0,

@@ -1,10 +1,9 @@
 //! Matrix Market text.
 
-use atlas_linalg::check_memory;
+use atlas_linalg::{SparseMatrix, check_memory};
 
-use super::Opened;
 use super::lines::{Line, Lines, Run, whole, words};
-use super::sparse::{SparseSource, check_sparse_shape};
+use super::sparse::{check_sparse_shape, matrix_of_cells};
 use crate::error::excerpt;
 use crate::input::Input;
 use crate::{Decimal, Fault};
@@ -114,7 +113,7 @@ impl Header {
     }
 }
 
-pub(super) fn open(input: Input) -> Result<Opened, Fault> {
+pub(super) fn read(input: Input) -> Result<SparseMatrix, Fault> {
     let (mut lines, mut banner, mut header, mut cells) =
         (Lines::new(input), None, None, Vec::new());
     while let Some(mut block) = lines.next_block()? {
@@ -158,5 +157,5 @@ pub(super) fn open(input: Input) -> Result<Opened, Fault> {
             .map(|&(row, column, value)| (column, row, factor * value));
         cells.extend(across.collect::<Vec<_>>());
     }
-    SparseSource::of_cells(header.shape, cells)
+    matrix_of_cells(header.shape, cells)
 }

@@ -1,6 +1,8 @@
 //! Each format as a source of rows.
 
+mod arff;
 mod array;
+mod folder;
 mod identifiers;
 mod images;
 mod libsvm;
@@ -9,17 +11,24 @@ mod market;
 mod matlab;
 mod npz;
 mod parquet;
+mod pixels;
+mod sheet;
 mod sparse;
+mod tenx;
 mod text;
 mod transposed;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use atlas_linalg::SparseRow;
 
 pub(crate) use self::array::npy_strings;
-pub(crate) use self::images::image_files;
+pub(crate) use self::folder::Folder;
+pub(crate) use self::identifiers::{is_identifier_name, is_label_name};
+pub(crate) use self::sheet::open as open_sheet;
 pub use self::text::Decimal;
+pub(crate) use self::text::{Content as CellContent, Record, Supply, Text, any_number};
 pub(crate) use self::transposed::transposed;
 use crate::columns::Origin;
 use crate::input::{Content, PEEK_BYTES, split_member};
@@ -72,6 +81,8 @@ pub(crate) struct Shape {
     /// The least memory that each whole column will take.
     pub(crate) column_bytes: f64,
     pub(crate) origin: Origin,
+    /// The column that the format itself calls the labels.
+    pub(crate) label: Option<usize>,
 }
 
 pub(crate) type Opened = (Box<dyn Source>, Shape);
@@ -85,6 +96,7 @@ impl Shape {
     }
 
     fn with_column(mut self, name: &str, kind: ColumnKind) -> Self {
+        self.label = self.label.or((kind == ColumnKind::Label).then_some(self.columns.len()));
         self.columns.push(Column { name: Some(name.to_owned()), kind });
         self
     }
@@ -115,81 +127,114 @@ fn pick(names: &[String], wanted: Option<&str>) -> Result<usize, Fault> {
     })
 }
 
-pub(crate) enum Format {
-    Text,
-    Libsvm,
-    Market,
-    Npy,
-    Idx,
-    Npz,
-    Parquet,
-    Matlab,
+/// Some libraries assert what they read.
+fn guarded<T>(read: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+    catch_unwind(AssertUnwindSafe(read))
+        .unwrap_or_else(|_| Err(Fault::damaged("it cannot be decoded")))
 }
 
-impl Format {
-    pub(crate) fn of(start: &[u8]) -> Result<Self, Fault> {
-        let starts = |magic: &[u8]| start.starts_with(magic);
-        let is_binary = start.contains(&0);
-        let refusal = if starts(b"MATLAB 7.3") {
-            "a MATLAB v7.3 file; save it again with save(NAME, '-v7')"
-        } else if starts(b"MATLAB 5.0 MAT") && !matlab::is_header(start) {
-            "a MAT-file whose header is damaged"
-        } else if starts(b"\x89HDF") {
-            "an HDF5 file; save its matrix as NPY, NPZ or Matrix Market, or use the Python package"
-        } else if starts(b"\xfd7zXZ") {
-            "an xz file; decompress it first"
-        } else if starts(b"\xd0\xcf\x11\xe0") {
-            "a spreadsheet; save it as CSV"
-        } else if starts(b"\x89PNG") || starts(b"\xff\xd8\xff") {
-            "a single image; give the folder that holds the images"
-        } else {
-            let text = decode_text(start.to_vec())?;
-            return Ok(match start {
-                [0, 0, 0x08 | 0x09 | 0x0b..=0x0e, 1..=u8::MAX, ..] => Self::Idx,
-                _ if starts(b"\x93NUMPY") => Self::Npy,
-                _ if starts(b"PK\x03\x04") => Self::Npz,
-                _ if starts(b"PAR1") && is_binary => Self::Parquet,
-                _ if matlab::is_header(start) => Self::Matlab,
-                _ if market::is_header(&text) => Self::Market,
-                _ if libsvm::is_start(&text, start.len() < PEEK_BYTES) => Self::Libsvm,
-                _ => Self::Text,
-            });
+/// A file whose format is known.
+pub(crate) enum File {
+    Text(Content),
+    Libsvm(Content),
+    Market(Content),
+    Arff(Content),
+    Npy(Content),
+    Idx(Content),
+    Parquet(Content),
+    Matlab(Content),
+    Npz(npz::Archive),
+    Workbook(std::fs::File, sheet::Kind),
+}
+
+fn refusal(start: &[u8]) -> Option<&'static str> {
+    let starts = |magic: &[u8]| start.starts_with(magic);
+    Some(if starts(b"MATLAB 7.3") {
+        "a MATLAB v7.3 file; save it again with save(NAME, '-v7')"
+    } else if starts(b"MATLAB 5.0 MAT") && !matlab::is_header(start) {
+        "a MAT-file whose header is damaged"
+    } else if starts(b"\x89HDF") {
+        "an HDF5 file; save its matrix as NPY, NPZ or Matrix Market, or use the Python package"
+    } else if starts(b"\xfd7zXZ") {
+        "an xz file; decompress it first"
+    } else if starts(b"\x89PNG") || starts(b"\xff\xd8\xff") {
+        "a single image; give the folder that holds the images"
+    } else {
+        return None;
+    })
+}
+
+impl File {
+    /// Tells the format from the content. With it comes the array or sheet that `FILE:NAME` picks.
+    pub(crate) fn recognise(path: &Path) -> Result<(Self, Option<String>), Fault> {
+        let (path, member) = split_member(path);
+        let content = Content::open(&path)?;
+        let (start, is_whole) = (&content.start[..], content.start.len() < PEEK_BYTES);
+        refusal(start).map_or(Ok(()), |what| Err(Fault::OtherFormat(what)))?;
+        let text = decode_text(start.to_vec())?;
+        let file = match start {
+            [0, 0, 0x08 | 0x09 | 0x0b..=0x0e, 1..=u8::MAX, ..] => Self::Idx(content),
+            [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Self::Npy(content),
+            [0xd0, 0xcf, 0x11, 0xe0, ..] => Self::Workbook(content.into_file()?, sheet::Kind::Xls),
+            [b'P', b'K', 3, 4, ..] => {
+                let mut archive = npz::Archive::new(content.into_file()?)?;
+                match archive.workbook()? {
+                    Some(kind) => Self::Workbook(archive.into_file(), kind),
+                    None => Self::Npz(archive),
+                }
+            }
+            [b'P', b'A', b'R', b'1', ..] if start.contains(&0) => Self::Parquet(content),
+            _ if matlab::is_header(start) => Self::Matlab(content),
+            _ if market::is_header(&text) => Self::Market(content),
+            _ if arff::is_start(&text, is_whole) => Self::Arff(content),
+            _ if libsvm::is_start(&text, is_whole) => Self::Libsvm(content),
+            _ => Self::Text(content),
         };
-        Err(Fault::OtherFormat(refusal))
+        if member.is_some() && !matches!(file, Self::Matlab(_) | Self::Npz(_) | Self::Workbook(..))
+        {
+            return Err(Fault::NoMembers);
+        }
+        Ok((file, member))
     }
 
     pub(crate) fn open(
         self,
-        content: Content,
         member: Option<&str>,
         options: &ReadOptions,
         like: Option<&Features>,
     ) -> Result<Opened, Fault> {
         match self {
-            Self::Npz => npz::open(content.into_file()?, member),
-            Self::Matlab => matlab::open(content.input, member),
-            _ if member.is_some() => Err(Fault::NoMembers),
-            Self::Text => text::open(content.input, options),
-            Self::Libsvm => libsvm::open(content.input, options, like),
-            Self::Market => market::open(content.input),
-            Self::Npy => Ok(array::ArraySource::open_npy(content)?.opened()),
-            Self::Idx => Ok(array::ArraySource::open_idx(content.input)?.opened()),
-            Self::Parquet => parquet::open(content.into_file()?),
+            Self::Text(content) => text::open(content.input, options, like),
+            Self::Libsvm(content) => libsvm::open(content.input, options, like),
+            Self::Market(content) => {
+                market::read(content.input).map(sparse::SparseSource::of_matrix)
+            }
+            Self::Arff(content) => arff::open(content.input),
+            Self::Npy(content) => Ok(array::ArraySource::open_npy(content)?.opened()),
+            Self::Idx(content) => Ok(array::ArraySource::open_idx(content.input)?.opened()),
+            Self::Parquet(content) => parquet::open(content.into_file()?),
+            Self::Matlab(content) => matlab::open(content.input, member),
+            Self::Npz(archive) => archive.open(member),
+            Self::Workbook(file, kind) => text::open_records(
+                Box::new(open_sheet(file, kind, member, options)?),
+                None,
+                options,
+                like,
+            ),
         }
     }
 }
 
-/// `like` settles what a file leaves open: a LIBSVM file's width, and the colours of images.
+/// `like` settles what a file leaves open: a LIBSVM file's width, the colours of images, and a
+/// header of numbers.
 pub(crate) fn open(
     path: &Path,
     options: &ReadOptions,
     like: Option<&Features>,
 ) -> Result<Opened, Fault> {
     if path.is_dir() {
-        return images::open(path, options, like);
+        return Folder::survey(path)?.open(path, options, like);
     }
-    let (file, member) = split_member(path);
-    let content = Content::open(&file)?;
-    let format = Format::of(&content.start)?;
-    format.open(content, member.as_deref(), options, like)
+    let (file, member) = File::recognise(path)?;
+    file.open(member.as_deref(), options, like)
 }

@@ -54,16 +54,9 @@ impl SparseSource {
         (Box::new(source), Shape { is_sparse: true, ..Shape::of_numbers(width) })
     }
 
-    /// A matrix of this shape, from `(row, column, value)` in any order.
-    pub(super) fn of_cells(
-        (rows, columns): (usize, usize),
-        cells: Vec<(u32, u32, f64)>,
-    ) -> Result<Opened, Fault> {
-        if cells.iter().any(|cell| cell.0 as usize >= rows || cell.1 as usize >= columns) {
-            return Err(outside());
-        }
-        check_memory(32.0 * cells.len() as f64)?;
-        Ok(Self::open(Block::new(SparseMatrix::from_cells(rows, columns, &cells)), columns, None))
+    pub(super) fn of_matrix(matrix: SparseMatrix) -> Opened {
+        let width = matrix.shape().1;
+        Self::open(Block::new(matrix), width, None)
     }
 
     /// A matrix in compressed rows, or else columns, whose lists begin at `starts`.
@@ -95,6 +88,18 @@ impl SparseSource {
         }
         Ok(Self::open(Block::new(if by_rows { lists } else { lists.transposed() }), shape.1, None))
     }
+}
+
+/// A matrix of this shape, from `(row, column, value)` in any order.
+pub(super) fn matrix_of_cells(
+    (rows, columns): (usize, usize),
+    cells: Vec<(u32, u32, f64)>,
+) -> Result<SparseMatrix, Fault> {
+    if cells.iter().any(|cell| cell.0 as usize >= rows || cell.1 as usize >= columns) {
+        return Err(outside());
+    }
+    check_memory(32.0 * cells.len() as f64)?;
+    Ok(SparseMatrix::from_cells(rows, columns, &cells))
 }
 
 fn outside() -> Fault {

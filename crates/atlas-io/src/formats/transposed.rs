@@ -6,8 +6,8 @@ use atlas_linalg::{Points, SparseMatrix};
 
 use super::sparse::{Block, SparseSource, check_sparse_shape};
 use super::{Opened, Shape};
+use crate::cell::label_of;
 use crate::input::Growth;
-use crate::labels::label_of;
 use crate::{Column, ColumnKind, Fault, ReadOptions, TableReader};
 
 /// The numbers of a file with rows and columns exchanged. Its first column of names becomes the
@@ -19,6 +19,7 @@ pub(crate) fn transposed(path: &Path, options: &ReadOptions) -> Result<Opened, F
         labels: None,
         ids: None,
         transpose: false,
+        examples: None,
         ..options.clone()
     };
     let mut reader = TableReader::open(path, &as_saved).map_err(|error| error.fault)?;

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use atlas_linalg::Matrix;
+use atlas_linalg::check_memory;
 use atlas_linalg::vector::add_scaled;
 use rayon::prelude::*;
 
@@ -115,7 +116,13 @@ impl Gram {
         let columns =
             has_rows.then(|| kernel.columns((&placement, &(0..count as u32).collect::<Vec<_>>())));
         let rows = vec![OnceLock::new(); if has_rows { count } else { 0 }];
-        Self { kernel, placement, columns, rows, room: cache_bytes.into() }
+        // The cache only saves time, so it takes no more than half of what is free.
+        let mut room = cache_bytes;
+        while check_memory(2.0 * (room as f64).min(4.0 * rows.len() as f64 * count as f64)).is_err()
+        {
+            room /= 2;
+        }
+        Self { kernel, placement, columns, rows, room: room.into() }
     }
 
     pub(super) fn has_rows(&self) -> bool {

@@ -210,6 +210,7 @@ impl Search<'_> {
             *whitening += STEPS.3 * f64::from(steps[1]);
         }
         let placement = layout.whiten(&job.space, self.sample.clone());
+        job.params.kernel.check_gamma(&placement, &job.space)?;
         let mut kernel = job.params.kernel.kernel(self.local, &placement, &job.space);
         kernel.sigma_squared *= STEPS.0.powi(steps[0]);
         kernel.gamma_squared *= STEPS.1.powi(steps[2]);

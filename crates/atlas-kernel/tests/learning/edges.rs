@@ -90,6 +90,12 @@ fn what_cannot_be_learnt_is_refused() {
     let narrow =
         params.clone().kernel(KernelParams::new().weights(Weights::Slides).axes(1).gamma(1e-6));
     assert!(matches!(narrow.train(rows.view(), &labels), Err(TrainError::VanishingWeights)));
+    let (as_in_svc, both) =
+        (KernelParams::new().gamma(1e-6), KernelParams::new().gamma(1e-6).sigma(1.0));
+    let in_charts = params.clone().fitting(atlas_core::AtlasParams::new().dim(1).chart_cost(1e-3));
+    let train = |kernel| in_charts.clone().kernel(kernel).train(rows.view(), &labels).map(drop);
+    std::assert_matches!(train(as_in_svc), Err(TrainError::NarrowWeights { .. }));
+    std::assert_matches!(train(both), Ok(()));
     let costly = params.clone().method(Method::Nearest).cost(1.0);
     assert!(matches!(costly.train(rows.view(), &labels), Err(TrainError::UnusedSetting { .. })));
     // With nothing to choose, there is no validation, and the solver starts from nothing.

@@ -1,14 +1,18 @@
 //! C3D marker files, from Intel, DEC and MIPS processors.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use atlas_linalg::Matrix;
 
 use super::{Flaw, Parsed, centimetres_in};
-use crate::Joints;
+use crate::{Joints, Note};
 
 const BLOCK: usize = 512;
 const KEY: u8 = 0x50;
+/// Lists of the points that hold the results of a model, and no place.
+const COMPUTED: [&str; 6] = ["ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS", "REACTIONS"];
+/// The type of a parameter is the size of its values.
+const FLOAT: u8 = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Processor {
@@ -39,9 +43,20 @@ impl Processor {
 struct Parameter<'a> {
     bytes: &'a [u8],
     length: usize,
+    kind: u8,
 }
 
 impl Parameter<'_> {
+    /// A float, or one or two unsigned words with the low one first.
+    fn count(self, processor: Processor) -> usize {
+        if self.kind == FLOAT {
+            return processor.float(self.bytes) as usize;
+        }
+        let word =
+            |at: usize| usize::from(processor.word(self.bytes.get(at..).unwrap_or_default()));
+        word(0) + (word(2) << 16)
+    }
+
     fn strings(self) -> impl Iterator<Item = String> {
         self.bytes
             .chunks(self.length.max(1))
@@ -69,10 +84,9 @@ fn parameters(mut rest: &[u8], processor: Processor) -> HashMap<String, Paramete
                     size.saturating_mul(axis.into())
                 });
             let length = shape.first().map_or(1, |&length| length.into());
-            found.extend(
-                data.get(..size)
-                    .map(|bytes| (group.unsigned_abs(), name, Parameter { bytes, length })),
-            );
+            found.extend(data.get(..size).map(|bytes| {
+                (group.unsigned_abs(), name, Parameter { bytes, length, kind: *kind })
+            }));
         }
         match body.get(processor.word(body).into()..) {
             Some(next) if next.len() < body.len() => rest = next,
@@ -108,24 +122,31 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Parsed, Flaw> {
     let parameters = parameters(records, processor);
     let parameter = |name: &str| parameters.get(name).copied();
 
-    // The header's frame numbers stop at 65,535.
-    let long = |name| {
-        parameter(name).filter(|field| field.bytes.len() == 4).map(|field| {
-            usize::from(processor.word(field.bytes))
-                + (usize::from(processor.word(&field.bytes[2..])) << 16)
-        })
-    };
-    let trial = long("TRIAL:ACTUAL_END_FIELD")
-        .zip(long("TRIAL:ACTUAL_START_FIELD"))
-        .map(|(last, first)| (last + 1).saturating_sub(first));
-    let longer = trial
-        .max(parameter("POINT:LONG_FRAMES").map(|frames| processor.float(frames.bytes) as usize));
-    let claimed = (word(4) + 1)
-        .saturating_sub(word(3))
-        .max(longer.filter(|_| word(4) == usize::from(u16::MAX)).unwrap_or(0));
-
     let size = if scale < 0.0 { 4 } else { 2 };
-    let records = data.chunks_exact((4 * points + analog) * size);
+    let record_bytes = (4 * points + analog) * size;
+    let records = data.chunks_exact(record_bytes);
+
+    // The header's frame numbers end at 65,535. Beyond it, writers stop there or wrap around.
+    let count = |name| parameter(name).map(|field: Parameter<'_>| field.count(processor));
+    let (first, last) = (word(3), word(4));
+    let in_header = (last + 1).saturating_sub(first);
+    let trial = count("TRIAL:ACTUAL_END_FIELD").map(|last| {
+        last.saturating_add(1).saturating_sub(count("TRIAL:ACTUAL_START_FIELD").unwrap_or(first))
+    });
+    let stated = [trial, count("POINT:LONG_FRAMES"), count("POINT:FRAMES")].into_iter().flatten();
+    let is_stopped = [i16::MAX as usize, u16::MAX.into()].contains(&last);
+    // A count that the data does not bear out may be stale, unless the header cannot be right.
+    let longest =
+        stated.filter(|&frames| is_stopped || last < first || frames <= records.len()).max();
+    // The last block is filled up with zeros.
+    let is_filled = |record: &[u8]| record.iter().any(|&byte| byte != 0);
+    let in_data = records.clone().rposition(is_filled).map_or(0, |last| last + 1);
+    let has_wrapped = in_data > u16::MAX.into() && (first + in_data - 1) % (1 << 16) == last;
+    let claimed = match longest.filter(|&frames| frames > in_header) {
+        Some(frames) => frames,
+        None if is_stopped || has_wrapped => in_header.max(in_data),
+        None => in_header,
+    };
     let frames = records.len().min(claimed);
     if frames < claimed && records.remainder().iter().any(|&byte| byte != 0) {
         return Err(Flaw::Whole(format!("it is cut off in frame {} of {claimed}", frames + 1)));
@@ -142,27 +163,40 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Parsed, Flaw> {
         let is_gap = number(&point[3 * size..]) < 0.0;
         [0, 1, 2].map(|axis| if is_gap { f64::NAN } else { number(&point[axis * size..]) })
     };
-    let values = records
-        .take(frames)
-        .flat_map(|record| record.chunks(4 * size).take(points).flat_map(place))
-        .collect();
-
-    let lists = (1..).map_while(|list| {
-        parameter(&if list == 1 {
-            "POINT:LABELS".to_owned()
-        } else {
-            format!("POINT:LABELS{list}")
-        })
-    });
-    let labels = lists.flat_map(Parameter::strings).chain(std::iter::repeat(String::new()));
+    // A list holds 255 names, and goes on in LABELS2 and so on.
+    let strings = |name: &'static str| {
+        let part = move |number: usize| {
+            parameter(&format!(
+                "POINT:{name}{}",
+                if number > 1 { number.to_string() } else { String::new() }
+            ))
+        };
+        (1..).map_while(part).flat_map(Parameter::strings)
+    };
+    let computed: HashSet<String> = COMPUTED.into_iter().flat_map(strings).collect();
+    let labels = strings("LABELS").chain(std::iter::repeat(String::new()));
     let names = (1..=points)
         .zip(labels)
         .map(|(number, label)| if label.is_empty() { format!("point{number}") } else { label });
+    // The lists may leave out the subject's name, as in `Anna:LKneeAngles`.
+    let is_marker = |name: &str| {
+        !computed.contains(name)
+            && name.rsplit_once(':').is_none_or(|(_, bare)| !computed.contains(bare))
+    };
+    let (markers, others): (Vec<_>, Vec<_>) =
+        names.enumerate().partition(|(_, name)| is_marker(name));
+    let values = records
+        .take(frames)
+        .flat_map(|record| markers.iter().flat_map(move |(at, _)| place(&record[4 * size * at..])))
+        .collect();
+    let values = Matrix::new(values, 3 * markers.len()).unwrap_or_default();
+    let others: Vec<String> = others.into_iter().map(|(_, name)| name).collect();
     Ok(Parsed {
         rate: Some(processor.float(&header[20..])),
         centimetres: parameter("POINT:UNITS")
             .and_then(|units| centimetres_in(&units.strings().next()?)),
         claimed_frames: Some(claimed),
-        ..Parsed::new(Joints::named(names), Matrix::new(values, 3 * points).unwrap_or_default())
+        notes: Vec::from_iter((!others.is_empty()).then_some(Note::ComputedPoints(others))),
+        ..Parsed::new(Joints::named(markers.into_iter().map(|(_, name)| name)), values)
     })
 }

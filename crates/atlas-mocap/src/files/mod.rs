@@ -33,7 +33,7 @@ struct Parsed {
     rate: Option<f64>,
     centimetres: Option<f64>,
     claimed_frames: Option<usize>,
-    unused: Vec<String>,
+    notes: Vec<Note>,
 }
 
 impl Parsed {
@@ -44,7 +44,7 @@ impl Parsed {
             rate: None,
             centimetres: None,
             claimed_frames: None,
-            unused: Vec::new(),
+            notes: Vec::new(),
         }
     }
 
@@ -53,16 +53,10 @@ impl Parsed {
             return Err(Flaw::TooLarge);
         }
         let found = self.values.rows();
-        let notes = [
-            self.claimed_frames
-                .filter(|&claimed| claimed != found)
-                .map(|claimed| Note::FrameCount { claimed, found }),
-            (!self.unused.is_empty()).then_some(Note::UnusedColumns(self.unused)),
-        ];
-        Ok((
-            Recording::new(self.joints, self.values)?.with_rate(self.rate),
-            notes.into_iter().flatten().collect(),
-        ))
+        let short = self.claimed_frames.filter(|&claimed| claimed != found);
+        let notes =
+            short.map(|claimed| Note::FrameCount { claimed, found }).into_iter().chain(self.notes);
+        Ok((Recording::new(self.joints, self.values)?.with_rate(self.rate), notes.collect()))
     }
 }
 
@@ -187,6 +181,7 @@ pub fn write_motion(motion: &Motion, path: Option<&Path>) -> Result<(), FileErro
         return table::write(motion, TableWriter::create(path)?);
     };
     let write = || {
+        trc::check_names(motion.joints())?;
         let text =
             trc::format(motion, motion.rate.ok_or(Flaw::NoRate)?).map_err(std::io::Error::other)?;
         let mut file = AtomicFile::create(path)?;

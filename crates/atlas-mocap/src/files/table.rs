@@ -6,20 +6,20 @@ use atlas_io::{Fault, IoError, ReadOptions, TableReader, TableWriter};
 use atlas_linalg::Matrix;
 
 use super::{FileError, Flaw, Parsed};
-use crate::{Joints, Recording};
+use crate::{Joints, Note, Recording};
 
 const AXES: [char; 3] = ['x', 'y', 'z'];
 
 /// The joint and axis of a name such as `knee_x`, `Knee.X`, `kneeX`, `knee_x (cm)`, `x_knee` or `x3`.
 fn split(name: &str, axis_first: bool) -> Option<(&str, usize)> {
-    let name = name.split(['(', '[']).next()?.trim();
+    let unit = name.rfind(['(', '[']).filter(|_| name.ends_with([')', ']']));
+    let name = name[..unit.unwrap_or(name.len())].trim();
     let mut letters = name.chars();
     let letter =
         if axis_first { letters.next() } else { letters.next_back() }?.to_ascii_lowercase();
-    Some((
-        letters.as_str().trim_matches(['_', '.', ' ', '-', ':']),
-        AXES.iter().position(|&axis| axis == letter)?,
-    ))
+    let (rest, marks) = (letters.as_str().trim(), ['_', '.', '-', ':']);
+    let joint = if axis_first { rest.trim_prefix(marks) } else { rest.trim_suffix(marks) };
+    Some((joint.trim(), AXES.iter().position(|&axis| axis == letter)?))
 }
 
 /// The joints that have a column for x and for y, and their columns by axis.
@@ -96,13 +96,14 @@ pub(super) fn read<const N: usize>(path: &Path) -> Result<Parsed, FileError> {
             .view(),
         );
     }
-    let unused = names
+    let unused: Vec<String> = names
         .iter()
         .enumerate()
         .filter(|(at, _)| !columns.contains(at))
         .map(|(_, name)| name.clone())
         .collect();
-    Ok(Parsed { unused, ..Parsed::new(joints, values) })
+    let notes = Vec::from_iter((!unused.is_empty()).then_some(Note::UnusedColumns(unused)));
+    Ok(Parsed { notes, ..Parsed::new(joints, values) })
 }
 
 pub(super) fn write<const N: usize>(

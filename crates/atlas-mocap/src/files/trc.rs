@@ -2,11 +2,12 @@
 
 use std::fmt::Write;
 
+use atlas_io::{formula_guard, unguarded};
 use atlas_linalg::Matrix;
 
 use super::lines::{Line, lines};
 use super::{Flaw, MOST_JOINTS, MOST_VALUES, Parsed, centimetres_in};
-use crate::{Joints, Motion};
+use crate::{Joints, Motion, Note};
 
 pub(super) fn parse(text: &str) -> Result<Parsed, Flaw> {
     let mut lines = lines(text).skip_while(|line| !line.text.to_lowercase().contains("datarate"));
@@ -32,24 +33,47 @@ pub(super) fn parse(text: &str) -> Result<Parsed, Flaw> {
             .map(|pair| pair.1)
     };
     let number = |name| setting(name).and_then(|value| value.replace(',', ".").parse::<f64>().ok());
-    let joints = Joints::named(filled(names).skip(2).take(MOST_JOINTS + 1));
-    if number("NumMarkers").is_some_and(|claimed| claimed != joints.count() as f64) {
+    let name = |cell: String| String::from_utf8_lossy(unguarded(cell.as_bytes())).into_owned();
+    let mut markers: Vec<String> = filled(names).skip(2).take(MOST_JOINTS + 1).map(name).collect();
+    let claimed = number("NumMarkers").map_or(markers.len(), |claimed| claimed as usize);
+    // A name that is left out would shift all those after it.
+    if markers.len() < claimed {
         return Err(names.flaw(format!(
-            "{} markers are named, which is not the header's NumMarkers",
-            joints.count()
+            "{} markers are named, fewer than the header's NumMarkers",
+            markers.len()
         )));
     }
 
-    let (width, mut values) = (3 * joints.count(), Vec::new());
     let is_axis_line =
         |line: &Line<'_>| filled(*line).next().is_none_or(|cell| cell.starts_with(['X', 'x']));
-    let mut rows =
-        lines.skip_while(is_axis_line).filter(|line| filled(*line).next().is_some()).peekable();
+    let rows: Vec<Line<'_>> =
+        lines.skip_while(is_axis_line).filter(|line| filled(*line).next().is_some()).collect();
+    let coordinates = |cells: &[String]| {
+        cells.iter().rposition(|cell| !cell.is_empty()).unwrap_or(0).saturating_sub(1)
+    };
+    // Capture systems add the markers that no one has named. Without separators, a line that is
+    // too long cannot be told from lines that are cut.
+    let may_be_longer = |line: &&Line<'_>| {
+        separator.is_some_and(|mark| line.text.matches(mark).count() > 3 * markers.len() + 3)
+    };
+    let most = rows
+        .iter()
+        .filter(may_be_longer)
+        .map(|&line| coordinates(&cells(line)) / 3)
+        .max()
+        .unwrap_or(0);
+    if most > MOST_JOINTS {
+        return Err(Flaw::TooLarge);
+    }
+    let named = markers.len();
+    markers.extend((named + 1..=most).map(|number| format!("point{number}")));
+    let (joints, mut values) = (Joints::named(markers), Vec::new());
+    let (width, mut rows) = (3 * joints.count(), rows.into_iter().peekable());
     while let Some(line) = rows.next() {
         let cells = cells(line);
-        let given = cells.iter().rposition(|cell| !cell.is_empty()).unwrap_or(0).saturating_sub(1);
+        let given = coordinates(&cells);
         // Writers may drop the gaps at the end of a line, but a short last line is a cut.
-        let is_cut = cells.len() < width + 2
+        let is_cut = cells.len() < 3 * named + 2
             && (separator.is_none() || (rows.peek().is_none() && !text.ends_with(['\n', '\r'])));
         if is_cut || given > width || given % 3 != 0 {
             return Err(line.flaw(format!(
@@ -70,7 +94,25 @@ pub(super) fn parse(text: &str) -> Result<Parsed, Flaw> {
         rate: number("DataRate"),
         centimetres: setting("Units").as_deref().and_then(centimetres_in),
         claimed_frames: number("NumFrames").map(|frames| frames as usize),
+        notes: Vec::from_iter(
+            (claimed != joints.count())
+                .then_some(Note::MarkerCount { claimed, found: joints.count() }),
+        ),
         ..Parsed::new(joints, Matrix::new(values, width).unwrap_or_default())
+    })
+}
+
+/// The format has no quotes, so it cannot hold every name.
+pub(super) fn check_names(joints: &Joints) -> Result<(), Flaw> {
+    let is_lost = |name: &&String| {
+        name.is_empty()
+            || name.contains(|c: char| c.is_control() || c == '"')
+            || name.trim() != *name
+    };
+    joints.names().iter().find(is_lost).map_or(Ok(()), |name| {
+        Err(Flaw::Whole(format!(
+            "a TRC file cannot hold the name {name:?}; write CSV, or rename the joint"
+        )))
     })
 }
 
@@ -86,8 +128,7 @@ pub(super) fn format(motion: &Motion, rate: f64) -> Result<String, std::fmt::Err
     )?;
     for name in names {
         // These files are often opened in a spreadsheet.
-        let guard = if name.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-        write!(text, "\t{guard}{}\t\t", name.replace(|c: char| c.is_control() || c == '"', "_"))?;
+        write!(text, "\t{}{name}\t\t", formula_guard(name.as_bytes()))?;
     }
     text += "\n\t";
     (1..=names.len()).try_for_each(|at| write!(text, "\tX{at}\tY{at}\tZ{at}"))?;

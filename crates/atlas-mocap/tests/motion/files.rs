@@ -1,4 +1,7 @@
-use atlas_mocap::{FileError, Motion, MotionOptions, Note, Up, Walker, read_tracks, write_motion};
+use atlas_mocap::{
+    FileError, Joints, Motion, MotionOptions, Note, Up, Walker, read_tracks, write_motion,
+};
+use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -9,6 +12,11 @@ const TRC: &str = include_str!("../../../../fixtures/formats/trc/seed.trc");
 
 /// Two frames of two markers, in millimetres, of which one is a gap.
 fn c3d(processor: u8, scale: f32) -> Vec<u8> {
+    c3d_with(processor, scale, &[])
+}
+
+/// With more parameters, each in the group POINT (1) or TRIAL (2).
+fn c3d_with(processor: u8, scale: f32, more: &[(i8, &str, &[u8])]) -> Vec<u8> {
     let word = |x: i16| if processor == 86 { x.to_be_bytes() } else { x.to_le_bytes() }.to_vec();
     let float = |x: f32| match (processor, (4.0 * x).to_le_bytes()) {
         (85, [a, b, c, d]) => vec![c, d, a, b],
@@ -38,6 +46,8 @@ fn c3d(processor: u8, scale: f32) -> Vec<u8> {
         ]
         .concat(),
     );
+    bytes.extend(record(-2, "TRIAL", b"\0"));
+    bytes.extend(more.iter().flat_map(|&(group, name, body)| record(group, name, body)));
     bytes.resize(1024, 0);
     for value in [1000, 2000, 3000, 0, 4000, 5000, 6000, 0, 99, 0, 0, 0, -2, 500, 0, -1000, 0, 99] {
         bytes.extend(if scale < 0.0 { float(value.into()) } else { word(value / 2) });
@@ -138,6 +148,87 @@ fn written_motions_come_back() {
         assert_places(&walk.with_up(up).upright(Some(up)).unwrap().0, walk.values().values());
         assert_eq!(walk.with_up(up).upright(None).is_ok(), matches!(up, Up::Y | Up::Z), "{up}");
     }
+}
+
+#[test]
+fn awkward_names_and_empty_frames_come_back() {
+    let pieces = [
+        "x", "Y", "z", "_", "-", "+", "=", "'", "(", ")", "[", "é", ",", ";", ".", ":", "#", "7",
+        "a b", "id",
+    ];
+    let (folder, random) = (Folder::new(), &mut ChaCha8Rng::seed_from_u64(0));
+    for _ in 0..150 {
+        let names = Vec::from_fn(3, |at| {
+            let mut piece = || *pieces.choose(random).unwrap();
+            format!("{}j{at}{}{}", piece(), piece(), piece())
+        });
+        let empty_frame = random.random_range(0..4);
+        let values = atlas_mocap::Matrix::from_fn(4, 9, |frame, at| {
+            if frame == empty_frame { f64::NAN } else { (at * frame) as f64 }
+        });
+        let motion = Motion::new(Joints::named(&names), values).unwrap().with_rate(Some(50.0));
+        for name in ["out.trc", "out.csv", "out.tsv"] {
+            let path = folder.0.path().join(name);
+            write_motion(&motion, Some(&path)).unwrap();
+            let centimetres = (name != "out.trc").then_some(1.0);
+            let (found, _) =
+                MotionOptions { centimetres, ..Default::default() }.read(&path).unwrap();
+            assert_eq!(found.joints().names(), names, "{name}");
+            assert_places(&found, motion.values().values());
+        }
+    }
+    let tabbed = Walker::new(0).walk(2).renamed(&[("head".into(), "a\tb".into())]).unwrap();
+    let said = write_motion(&tabbed, Some(&folder.0.path().join("out.trc"))).unwrap_err();
+    assert!(said.to_string().contains("cannot hold the name"));
+}
+
+#[test]
+fn a_long_c3d_has_all_its_frames() {
+    const FRAMES: usize = 70_000;
+    let as_float = [&[4, 0][..], &(FRAMES as f32).to_le_bytes(), &[0]].concat();
+    let as_words = |frame: u32| [&[2, 1, 2][..], &frame.to_le_bytes(), &[0]].concat();
+    let (start, end) = (as_words(7), as_words(FRAMES as u32 + 6));
+    let trial = [(2, "ACTUAL_START_FIELD", &start[..]), (2, "ACTUAL_END_FIELD", &end[..])];
+    let counts: [&[_]; 4] =
+        [&trial, &[(1, "FRAMES", &as_float)], &[(1, "LONG_FRAMES", &as_float)], &[]];
+    for (parameters, last) in
+        counts.into_iter().flat_map(|count| [(count, u16::MAX), (count, (FRAMES + 6) as u16)])
+    {
+        let mut bytes = c3d_with(84, 2.0, parameters);
+        bytes[8..10].copy_from_slice(&last.to_le_bytes());
+        bytes.extend(bytes[1024..].repeat(FRAMES / 2 - 1));
+        bytes.resize(bytes.len().next_multiple_of(512), 0);
+        let (motion, notes) = Folder::new().read("m.c3d", &bytes).unwrap();
+        assert_eq!((motion.frames(), &notes[..]), (FRAMES, &[][..]), "{parameters:?} {last}");
+    }
+}
+
+#[test]
+fn computed_points_are_no_markers() {
+    for list in ["ANGLES", "FORCES", "MOMENTS", "POWERS"] {
+        let bytes = c3d_with(84, 2.0, &[(1, list, b"\xff\x02\x03\x01a  \0")]);
+        let (motion, notes) = Folder::new().read("m.c3d", bytes).unwrap();
+        assert_eq!(
+            (motion.joints().names(), &notes[..]),
+            (&["b".to_owned()][..], &[Note::ComputedPoints(vec!["a".into()])][..])
+        );
+        assert_places(&motion, &[400.0, 500.0, 600.0, 50.0, 0.0, -100.0]);
+    }
+}
+
+#[test]
+fn a_trc_may_have_more_markers_than_it_counts() {
+    let folder = Folder::new();
+    let (plain, _) = folder.read("m.trc", TRC).unwrap();
+    let (motion, notes) = folder.read("m.trc", TRC.replace("\t2\tm\n", "\t1\tm\n")).unwrap();
+    assert_eq!(notes, [Note::MarkerCount { claimed: 1, found: 2 }]);
+    assert_places(&motion, plain.values().values());
+    let (motion, _) = folder.read("m.trc", TRC.replace("\t0\t-1\n", "\t0\t-1\t7\t8\t9\n")).unwrap();
+    assert_eq!(
+        (motion.joints().names()[2].as_str(), motion.frame(1)[2]),
+        ("point3", [700.0, 800.0, 900.0])
+    );
+    assert_places(&motion.matched_to(plain.joints()).unwrap(), plain.values().values());
 }
 
 #[test]

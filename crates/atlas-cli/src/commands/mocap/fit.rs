@@ -8,7 +8,7 @@ use atlas_model::Saved;
 use atlas_report::Summary;
 
 use super::options::MotionInput;
-use crate::console::{Console, stop_if_interrupted};
+use crate::console::Console;
 use crate::fit_options::RecipeName;
 use crate::output::ModelOutput;
 
@@ -48,13 +48,13 @@ pub(crate) struct Fit {
 impl Fit {
     pub(super) fn run(self, console: &Console) -> Result<()> {
         let inputs = self.input.files(&self.motions);
-        let output = ModelOutput::create(&self.output, &inputs)?;
-        let mut motions = Vec::new();
+        let output = ModelOutput::create(&self.output, &inputs, console)?;
+        let (mut reader, mut motions) = (self.input.reader(console)?, Vec::new());
         for path in &self.motions {
-            _ = console.step("reading", motions.len(), Some(self.motions.len()));
-            motions.push(self.input.read_upright(path, console)?);
-            stop_if_interrupted()?;
+            console.step("reading", motions.len(), Some(self.motions.len()));
+            motions.push(reader.upright(path)?);
         }
+        reader.finish()?;
         let params = MotionParams::new()
             .keep_heading(self.keep_heading)
             .one_sided(self.one_sided)

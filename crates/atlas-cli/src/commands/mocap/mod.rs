@@ -1,6 +1,7 @@
 //! `atlas mocap`.
 
 mod fit;
+mod joint_map;
 mod options;
 mod reconstruct;
 
@@ -62,11 +63,13 @@ impl Mocap {
             Self::Reconstruct(command) => command.run(console),
             Self::Convert(Convert { motion, output, input }) => {
                 output.check(&input.files([&motion]), console)?;
+                let mut reader = input.reader(console)?;
                 let motion = if input.up.is_some() {
-                    input.read_upright(&motion, console)?
+                    reader.upright(&motion)
                 } else {
-                    input.read(&motion, console)?
-                };
+                    reader.motion(&motion)
+                }?;
+                reader.finish()?;
                 write_motion(&motion, output.output.as_deref())?;
                 Ok(console.conclude(&Summary::of_recording(&motion))?)
             }
@@ -85,8 +88,9 @@ impl Mocap {
                     )
                 );
                 output.check(&input.files([&motion]), console)?;
-                let tracks =
-                    input.read_upright(&motion, console)?.project(view).degraded(noise, hide, seed);
+                let mut reader = input.reader(console)?;
+                let tracks = reader.upright(&motion)?.project(view).degraded(noise, hide, seed);
+                reader.finish()?;
                 write_tracks(&tracks, output.output.as_deref())?;
                 Ok(console.conclude(&Summary::of_recording(&tracks))?)
             }

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use atlas_io::{decode_text, read_bytes};
-use atlas_mocap::{Motion, MotionOptions, Note, Recording, Up, View, centimetres_in};
+use anyhow::{Context, Result};
+use atlas_mocap::{
+    Motion, MotionOptions, Note, Recording, Tracks, Up, View, centimetres_in, read_tracks,
+};
 
-use crate::UsageError;
+use super::joint_map::JointMap;
 use crate::console::Console;
 
 pub(super) fn view(text: &str) -> Result<View, &'static str> {
@@ -80,58 +81,49 @@ impl MotionInput {
             .collect()
     }
 
-    fn joint_map(&self) -> Result<Vec<(String, String)>> {
-        let text = match &self.joint_map {
-            None => return Ok(Vec::new()),
-            Some(pairs) if pairs.contains('=') && !Path::new(pairs).exists() => {
-                pairs.replace(',', "\n")
-            }
-            Some(path) => decode_text(read_bytes(Path::new(path), 1 << 24)?)?,
-        };
-        let pair = |(number, line): (usize, &str)| {
-            let names: Vec<&str> = match line.contains(['=', ',', ';', '\t']) {
-                true => line
-                    .split(['=', ',', ';', '\t'])
-                    .map(|name| name.trim().trim_matches('"'))
-                    .filter(|name| !name.is_empty())
-                    .collect(),
-                false => line.split_whitespace().collect(),
-            };
-            ensure!(
-                names.len() == 2,
-                UsageError(format!(
-                    "entry {number} of the joint map must be an old name and a new one"
-                ))
-            );
-            Ok((names[0].to_owned(), names[1].to_owned()))
-        };
-        (1..)
-            .zip(text.lines())
-            .filter(|(_, line)| !line.starts_with('#') && line.contains(char::is_alphanumeric))
-            .map(pair)
-            .collect()
+    pub(super) fn reader<'a>(&'a self, console: &'a Console) -> Result<MotionReader<'a>> {
+        Ok(MotionReader { input: self, map: JointMap::new(self.joint_map.as_deref())?, console })
+    }
+}
+
+/// Reads all the recordings of one command.
+pub(super) struct MotionReader<'a> {
+    input: &'a MotionInput,
+    map: JointMap,
+    console: &'a Console,
+}
+
+impl MotionReader<'_> {
+    /// The recording with the names and the rate that were asked for.
+    fn adjust<const N: usize>(
+        &mut self,
+        path: &Path,
+        (recording, notes): (Recording<N>, Vec<Note>),
+    ) -> Result<Recording<N>> {
+        tell(path, notes, self.console);
+        let rate = self.input.rate.or(recording.rate());
+        Ok(self.map.apply(recording)?.with_rate(rate))
     }
 
-    /// The recording with the names and the rate that were asked for.
-    pub(super) fn adjust<const N: usize>(&self, recording: Recording<N>) -> Result<Recording<N>> {
-        let rate = self.rate.or(recording.rate());
-        Ok(recording.renamed(&self.joint_map()?)?.with_rate(rate))
+    pub(super) fn tracks(&mut self, path: &Path) -> Result<Tracks> {
+        self.adjust(path, read_tracks(path)?)
     }
 
     /// The motion on its own axes.
-    pub(super) fn read(&self, path: &Path, console: &Console) -> Result<Motion> {
-        let (motion, notes) = self.options().read(path)?;
-        tell(path, notes, console);
-        self.adjust(motion)
+    pub(super) fn motion(&mut self, path: &Path) -> Result<Motion> {
+        self.adjust(path, self.input.options().read(path)?)
     }
 
     /// The motion with Y up.
-    pub(super) fn read_upright(&self, path: &Path, console: &Console) -> Result<Motion> {
-        let (motion, note) = self
-            .read(path, console)?
-            .upright(self.up)
-            .with_context(|| path.display().to_string())?;
-        tell(path, note, console);
+    pub(super) fn upright(&mut self, path: &Path) -> Result<Motion> {
+        let upright = self.motion(path)?.upright(self.input.up);
+        let (motion, note) = upright.with_context(|| path.display().to_string())?;
+        tell(path, note, self.console);
         Ok(motion)
+    }
+
+    /// Refuses options that no file had a use for.
+    pub(super) fn finish(self) -> Result<()> {
+        self.map.check()
     }
 }

@@ -3,9 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use atlas_mocap::{
-    ImageY, Lifting, Motion, ReconstructParams, Up, View, read_tracks, write_motion,
-};
+use atlas_mocap::{ImageY, Lifting, Motion, ReconstructParams, Up, View, write_motion};
 use atlas_model::Saved;
 use atlas_report::{MotionReport, Summary};
 
@@ -13,7 +11,7 @@ use super::options::{self, MotionInput, tell};
 use crate::UsageError;
 use crate::console::Console;
 use crate::input::load;
-use crate::output::{TableOutput, refuse_overwrite, write_file};
+use crate::output::{TableOutput, check_second_output, write_file};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Method {
@@ -136,14 +134,13 @@ impl Reconstruct {
         let inputs = self.input.files([&self.model, &self.tracks].into_iter().chain(&self.truth));
         self.output.check(&inputs, console)?;
         if let Some(report) = &self.report {
-            refuse_overwrite(report, inputs.iter().chain(&self.output.output))?;
+            check_second_output(report, &self.output, &inputs, console)?;
         }
         let model = load(&self.model, Saved::into_motion)?;
-        let (tracks, notes) = read_tracks(&self.tracks)?;
-        tell(&self.tracks, notes, console);
-        let truth =
-            self.truth.as_ref().map(|path| self.input.read_upright(path, console)).transpose()?;
-        let tracks = self.input.adjust(tracks)?;
+        let mut reader = self.input.reader(console)?;
+        let tracks = reader.tracks(&self.tracks)?;
+        let truth = self.truth.as_ref().map(|path| reader.upright(path)).transpose()?;
+        reader.finish()?;
         let found =
             params.reconstruct_observed(&model, &tracks, &mut |event| console.observe(event));
         let found = found.with_context(|| self.tracks.display().to_string())?;

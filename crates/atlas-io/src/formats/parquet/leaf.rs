@@ -9,8 +9,8 @@ use parquet::data_type::DataType;
 use parquet::record::Field;
 use parquet::schema::types::ColumnDescPtr;
 
-use crate::formats::identifiers::is_identifier;
-use crate::{Cell, ColumnKind, Fault};
+use crate::formats::identifiers::kind_of_numbers;
+use crate::{Cell, ColumnKind, Decimal, Fault};
 
 #[derive(Clone)]
 enum Value {
@@ -27,6 +27,8 @@ enum Values {
 
 /// A column with the rows that were read last.
 pub(super) struct Leaf {
+    /// Its place among the file's leaves.
+    pub(super) number: usize,
     about: ColumnDescPtr,
     /// The values in each row; for lists, zero until one has been read.
     pub(super) width: usize,
@@ -36,9 +38,9 @@ pub(super) struct Leaf {
 }
 
 impl Leaf {
-    pub(super) fn new(about: &ColumnDescPtr) -> Self {
+    pub(super) fn new(number: usize, about: &ColumnDescPtr) -> Self {
         let (width, values) = (usize::from(about.max_rep_level() == 0), Values::Floats(Vec::new()));
-        Self { about: about.clone(), width, reader: Mutex::new(None), values }
+        Self { number, about: about.clone(), width, reader: Mutex::new(None), values }
     }
 
     pub(super) fn start(&mut self, reader: ColumnReader) {
@@ -59,18 +61,13 @@ impl Leaf {
 
     /// What the column holds, judged by the `rows` that were read.
     pub(super) fn kind(&self, rows: usize) -> ColumnKind {
-        let whole = |row: usize| match self.cell(row, 0) {
-            Cell::Whole(value) => Some(value as i64),
-            // A negative one, or none.
-            _ => Some(i64::MIN),
-        };
-        let is_whole = matches!(self.about.physical_type(), Type::INT32 | Type::INT64);
+        let cells = (0..rows).map(|row| self.cell(row, 0).number(Decimal::Point));
         if self.is_text() {
             ColumnKind::Text
-        } else if is_whole && is_identifier(&self.name(), (0..rows).map(whole)) {
-            ColumnKind::Identifier
-        } else {
+        } else if self.is_list() {
             ColumnKind::Numbers
+        } else {
+            kind_of_numbers(&self.name(), cells)
         }
     }
 

@@ -1,100 +1,140 @@
-//! Finding the separator and the decimal mark from the start of a text.
+//! Finding the separator from the start of a text.
 
-use std::collections::BTreeMap;
+use std::io::{Cursor, Read};
 
-use super::number::{Content, Decimal};
-use super::records::{Record, Records, Syntax};
-use crate::error::excerpt;
+use super::number::{Content, Decimal, any_number};
+use super::record::Record;
+use super::records::Records;
+use super::sample::{FEWEST_RECORDS, SAMPLE_BYTES, Sample, has_number};
+use super::tidy::Syntax;
+use crate::formats::lines::{LONGEST_LINE, line_end};
+use crate::input::{Input, decode};
 use crate::{Fault, ReadOptions};
 
-/// In order of trust: a tab or semicolon is seldom anything but a separator.
+/// The first wins a tie.
 const DELIMITERS: [u8; 5] = *b"\t;,| ";
-const SAMPLE_RECORDS: usize = 1000;
+/// It occurs in no text, and so leaves each line whole.
+const NO_DELIMITER: u8 = 0;
 
-/// The start of a text, cut one way.
-pub(crate) struct Sample {
-    pub(crate) syntax: Syntax,
-    pub(crate) records: Vec<Record>,
-    /// The commonest width among the records that hold a number.
-    pub(crate) width: usize,
+/// A text whose start has been looked at.
+pub(crate) struct Text {
+    start: Vec<u8>,
+    /// The bytes of `start` that are whole lines.
+    whole: usize,
+    rest: Input,
+    line_end: u8,
 }
 
-impl Sample {
-    /// Cuts `text` in the way that makes a table of it.
-    pub(crate) fn new(text: &[u8], line_end: u8, options: &ReadOptions) -> Result<Self, Fault> {
-        let cut = |delimiter| Self::cut(text, Syntax { delimiter, line_end });
+impl Text {
+    pub(crate) fn open(input: Input, skip_lines: usize) -> Result<Self, Fault> {
+        let (mut rest, mut start) = (decode(input), Vec::new());
+        let enough_ends = FEWEST_RECORDS.saturating_add(skip_lines).saturating_mul(2);
+        let is_whole = loop {
+            let wanted = SAMPLE_BYTES.max(start.len());
+            if rest.by_ref().take(wanted as u64).read_to_end(&mut start)? < wanted {
+                break true;
+            }
+            let ends = memchr::memchr2_iter(b'\n', b'\r', &start).count();
+            if ends >= enough_ends || start.len() > LONGEST_LINE {
+                break false;
+            }
+        };
+        if start.contains(&0) {
+            return Err(Fault::UnknownFormat);
+        }
+        let line_end = line_end(&start);
+        // Skipped lines keep their ends, so that the others keep their numbers.
+        let mut to_skip = skip_lines;
+        start.retain(|&byte| {
+            let keep = to_skip == 0 || byte == line_end;
+            to_skip -= usize::from(to_skip > 0 && byte == line_end);
+            keep
+        });
+        let whole = memchr::memrchr(line_end, &start).filter(|_| !is_whole).unwrap_or(start.len());
+        Ok(Self { start, whole, rest: Box::new(rest), line_end })
+    }
+
+    pub(crate) fn into_records(self, delimiter: u8) -> Records<Input> {
+        let syntax = Syntax { delimiter, line_end: self.line_end };
+        Records::new(Box::new(Cursor::new(self.start).chain(self.rest)), syntax)
+    }
+
+    fn cut(&self, delimiter: u8) -> Result<Sample, Fault> {
+        let syntax = Syntax { delimiter, line_end: self.line_end };
+        Sample::take(&mut Records::new(&self.start[..self.whole], syntax))
+    }
+
+    /// The separator that makes the best table of it.
+    pub(super) fn delimiter(&self, options: &ReadOptions) -> Result<u8, Fault> {
         if let Some(delimiter) = options.delimiter {
-            return cut(delimiter);
+            return Ok(delimiter);
         }
+        let mut candidates = Vec::new();
         for delimiter in DELIMITERS {
-            if !text.contains(&delimiter)
-                || (delimiter == b',' && options.decimal == Some(Decimal::Comma))
-            {
-                continue;
-            }
-            let sample = cut(delimiter)?;
-            if sample.width > 1 && 2 * sample.body().count() >= sample.rows_with_digits() {
-                if sample.has_words() && delimiter != b' ' {
-                    // As in "1,5 2,5", which commas would cut into "1", "5 2" and "5".
-                    let spaced = cut(b' ')?;
-                    if spaced.width > 1 && !spaced.has_words() {
-                        return Ok(spaced);
-                    }
-                }
-                return Ok(sample);
+            let is_decimal_mark = delimiter == b',' && options.decimal == Some(Decimal::Comma);
+            if self.start.contains(&delimiter) && !is_decimal_mark {
+                let sample = self.cut(delimiter)?;
+                let bytes = sample.records.iter().flat_map(Record::cells).flatten();
+                let quotes = bytes.filter(|&&byte| byte == b'"').count();
+                candidates
+                    .extend(Merit::of(&sample, delimiter).map(|merit| (quotes, merit, delimiter)));
             }
         }
-        cut(b'\t')
+        // One that cuts through a quoted cell leaves its quotes behind. Prose has them beside spaces.
+        let fewest = candidates.iter().filter(|found| found.2 != b' ').map(|found| found.0).min();
+        candidates.retain(|found| fewest.is_none_or(|fewest| found.0 <= fewest));
+        let best = candidates.into_iter().rev().max_by_key(|found| found.1);
+        Ok(best.map_or(b'\t', |found| found.2))
     }
 
-    fn cut(text: &[u8], syntax: Syntax) -> Result<Self, Fault> {
-        let (mut source, mut record) = (Records::new(text, syntax), Record::default());
-        let (mut records, mut widths) = (Vec::new(), BTreeMap::new());
-        while records.len() < SAMPLE_RECORDS && source.read(&mut record)? {
-            record.cut(syntax.delimiter);
-            let has_number = record.cells().any(|cell| Content::of(cell) == Content::Number);
-            let (with_numbers, all) = widths.entry(record.width()).or_insert((0, 0));
-            (*with_numbers, *all) = (*with_numbers + usize::from(has_number), *all + 1);
-            records.push(record.clone());
+    /// The separator that is in every line of a list of labels, since a label may hold any.
+    pub(crate) fn label_delimiter(&self) -> Result<u8, Fault> {
+        for delimiter in *b"\t;," {
+            if self.cut(delimiter)?.records.iter().all(|record| record.width() > 1) {
+                return Ok(delimiter);
+            }
         }
-        let width =
-            widths.into_iter().max_by_key(|&(_, counts)| counts).map_or(0, |(width, _)| width);
-        Ok(Self { syntax, records, width })
+        Ok(NO_DELIMITER)
     }
+}
 
-    /// The records of the table's width.
-    pub(crate) fn body(&self) -> impl Iterator<Item = &Record> {
-        self.records.iter().filter(|record| record.width() == self.width)
-    }
+/// How good a table a separator makes. Each field counts for more than all those after it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Merit {
+    cuts_header: bool,
+    has_numbers: bool,
+    has_only_numbers: bool,
+    /// A tab is seldom part of a cell, and a space often.
+    trust: u8,
+    numbers: usize,
+}
 
-    fn rows_with_digits(&self) -> usize {
-        self.records.iter().filter(|record| record.text.iter().any(u8::is_ascii_digit)).count()
-    }
-
-    /// Whether the last row holds anything but plain numbers.
-    fn has_words(&self) -> bool {
-        let is_word = |cell| Decimal::Point.parse(cell).or(Decimal::Comma.parse(cell)).is_none();
-        self.body().last().is_none_or(|record| record.cells().any(is_word))
-    }
-
-    /// The mark that most numbers are written with.
-    pub(crate) fn decimal(&self) -> Result<Decimal, Fault> {
-        let written_with = |mark: u8, decimal: Decimal| {
-            let cells =
-                self.body().flat_map(|record| record.cells().map(|cell| (record.line, cell)));
-            cells.filter(move |(_, cell)| cell.contains(&mark) && decimal.parse(cell).is_some())
-        };
-        let commas: Vec<_> = written_with(b',', Decimal::Comma).collect();
-        if commas.len() <= written_with(b'.', Decimal::Point).take(commas.len()).count() {
-            return Ok(Decimal::Point);
+impl Merit {
+    /// `None` unless most rows are cut alike.
+    fn of(sample: &Sample, delimiter: u8) -> Option<Self> {
+        let has_digit = |record: &&Record| record.cells().flatten().any(u8::is_ascii_digit);
+        if sample.width < 2
+            || 2 * sample.body().count() < sample.records.iter().filter(has_digit).count()
+        {
+            return None;
         }
-        let could_be_thousands = |cell: &[u8]| {
-            let digits = cell.trim_ascii().trim_prefix(b"-");
-            matches!(digits, [b'1'..=b'9', .., b',', _, _, _]) && digits.len() <= 7
-        };
-        if commas.iter().all(|(_, cell)| could_be_thousands(cell)) {
-            return Err(Fault::AmbiguousComma { line: commas[0].0, text: excerpt(commas[0].1) });
-        }
-        Ok(Decimal::Comma)
+        let rows = sample.body().filter(|record| has_number(record));
+        let mut cells =
+            rows.clone().skip(usize::from(rows.clone().count() > 1)).flat_map(Record::cells);
+        let numbers = cells
+            .clone()
+            .filter(|cell| matches!(Content::of(cell), Content::Number | Content::Missing))
+            .count();
+        Some(Self {
+            cuts_header: delimiter != b' '
+                && sample.body().next().is_some_and(|first| {
+                    first.cells().all(|cell| Content::of(cell) != Content::Number)
+                })
+                && numbers > 0,
+            has_numbers: numbers > 0,
+            has_only_numbers: numbers > 0 && cells.all(|cell| any_number(cell).is_some()),
+            trust: u8::from(delimiter != b' ') + u8::from(delimiter == b'\t'),
+            numbers,
+        })
     }
 }

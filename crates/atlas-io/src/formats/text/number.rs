@@ -1,5 +1,7 @@
 //! What the text of one cell means.
 
+use std::borrow::Cow;
+
 use crate::formats::lines::whole;
 
 const MISSING: [&str; 9] = ["", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", "?"];
@@ -35,6 +37,19 @@ impl Decimal {
         number.or_else(|| self.parse_rare(cell))
     }
 
+    /// The shortest text that reads back as `value`, and that no one takes for grouped thousands.
+    pub(crate) fn format(self, value: f64, digits: &mut ryu::Buffer) -> Cow<'_, [u8]> {
+        let text = digits.format(value);
+        if self == Self::Point {
+            return text.as_bytes().into();
+        }
+        let mut text = text.replace('.', ",").into_bytes();
+        if could_be_thousands(&text) {
+            text.push(b'0');
+        }
+        text.into()
+    }
+
     #[cold]
     fn parse_rare(self, cell: &[u8]) -> Option<f64> {
         let text = str::from_utf8(cell).ok()?;
@@ -47,7 +62,8 @@ impl Decimal {
             return Some(truth as f64);
         }
         // Typeset minus signs and no-break spaces, and quotes after a separator's space.
-        let plain = text.trim().trim_matches('"').replace('\u{2212}', "-");
+        let plain = text.trim_matches(|c: char| c.is_whitespace() || c == '"');
+        let plain = plain.replace('\u{2212}', "-");
         if plain == text { None } else { self.parse(plain.as_bytes()) }
     }
 }
@@ -65,7 +81,7 @@ pub(crate) enum Content {
 
 impl Content {
     pub(crate) fn of(cell: &[u8]) -> Self {
-        match Decimal::Point.parse(cell).or_else(|| Decimal::Comma.parse(cell)) {
+        match any_number(cell) {
             _ if cell.trim_ascii().is_empty() => Self::Empty,
             Some(value) if value.is_nan() => Self::Missing,
             Some(_) => Self::Number,
@@ -85,7 +101,19 @@ fn is_dressed_number(text: &str) -> bool {
         && groups.iter().rev().skip(1).rev().skip(1).all(|group| group.len() == 3)
 }
 
-/// The value of a cell written as a whole number.
-pub(crate) fn whole_number(cell: &[u8]) -> Option<i64> {
-    str::from_utf8(cell.trim_ascii()).ok()?.parse().ok()
+/// The value of a cell in either notation; NaN if it is missing.
+pub(crate) fn any_number(cell: &[u8]) -> Option<f64> {
+    Decimal::Point.parse(cell).or_else(|| Decimal::Comma.parse(cell))
+}
+
+/// Whether a cell is a whole number that is written without a point.
+pub(crate) fn is_numeral(cell: &[u8]) -> bool {
+    whole(cell.trim_ascii().trim_prefix(b"-")).is_some()
+}
+
+/// Whether the comma in a number such as `1,234` could group its digits.
+pub(super) fn could_be_thousands(cell: &[u8]) -> bool {
+    let digits = cell.trim_ascii().trim_prefix(b"-");
+    matches!(digits, [b'1'..=b'9', .., b',', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'])
+        && digits.len() <= 7
 }

@@ -2,10 +2,18 @@
 
 use std::io::{self, Read};
 
-use super::records::Syntax;
 use crate::formats::lines::{LONGEST_LINE, too_long};
 
-/// Bounds the length of lines, ends each with `\n`, and leaves one space between the cells of a
+/// How a text is cut.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Syntax {
+    /// A space stands for any run of spaces and tabs.
+    pub(super) delimiter: u8,
+    /// `\n`, also after `\r`, or `\r` alone.
+    pub(super) line_end: u8,
+}
+
+/// Bounds the length of lines, turns their ends into `\n`, and leaves one space between the cells of a
 /// whitespace table.
 pub(super) struct Tidy<R> {
     text: R,

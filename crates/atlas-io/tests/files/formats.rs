@@ -16,16 +16,17 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
         let files = std::fs::read_dir(folder.join(format)).unwrap();
         files.map(move |file| (format, std::fs::read(file.unwrap().path()).unwrap()))
     };
-    let mut all: Vec<_> = ["csv", "svm", "mtx", "npy", "idx", "npz", "mat", "parquet"]
-        .into_iter()
-        .flat_map(files)
-        .collect();
+    let mut all: Vec<_> =
+        ["csv", "svm", "mtx", "arff", "npy", "idx", "npz", "mat", "parquet", "xlsx", "ods"]
+            .into_iter()
+            .flat_map(files)
+            .collect();
     all.sort();
-    assert_eq!(all.len(), 19);
+    assert_eq!(all.len(), 24);
     all
 }
 
-fn file(content: impl AsRef<[u8]>) -> tempfile::NamedTempFile {
+pub(crate) fn file(content: impl AsRef<[u8]>) -> tempfile::NamedTempFile {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(content.as_ref()).unwrap();
     file
@@ -52,7 +53,7 @@ fn every_format_reads_alike_compressed_or_transposed() {
     let expected = Matrix::new(VALUES.to_vec(), 3).unwrap();
     for (format, content) in samples() {
         assert_eq!(read(&content).as_ref(), Ok(&expected), "{format}");
-        if ["svm", "mtx"].contains(&format) {
+        if ["svm", "mtx", "arff"].contains(&format) {
             for end in ["\r", "\r\n"] {
                 assert_eq!(
                     read(str::from_utf8(&content).unwrap().replace('\n', end)).as_ref(),
@@ -60,6 +61,9 @@ fn every_format_reads_alike_compressed_or_transposed() {
                 );
             }
         }
+        let padded = [compressions(&content)[0].clone(), vec![0; 70_000]].concat();
+        assert_eq!(read(&padded).as_ref(), Ok(&expected), "{format}");
+        assert!(read([padded, vec![1]].concat()).is_err(), "{format}");
         for packed in compressions(&content) {
             assert_eq!(read(&packed).as_ref(), Ok(&expected), "{format}");
             assert!(read(&packed[..packed.len() - 3]).is_err(), "{format}");
@@ -72,7 +76,7 @@ fn every_format_reads_alike_compressed_or_transposed() {
 #[test]
 fn a_binary_file_that_is_cut_anywhere_is_refused() {
     for (format, content) in
-        samples().into_iter().filter(|sample| !["csv", "svm", "mtx"].contains(&sample.0))
+        samples().into_iter().filter(|sample| !["csv", "svm", "mtx", "arff"].contains(&sample.0))
     {
         (16..content.len())
             .for_each(|length| assert!(read(&content[..length]).is_err(), "{format} {length}"));

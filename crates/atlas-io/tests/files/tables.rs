@@ -9,7 +9,7 @@ use rand_chacha::ChaCha8Rng;
 
 const VALUES: [f64; 6] = [1.5, -2.0, 3.25, 4.0, 0.5, 7.0];
 
-fn read_all(contents: &[&[u8]], options: &ReadOptions) -> Result<Table, String> {
+pub(crate) fn read_all(contents: &[&[u8]], options: &ReadOptions) -> Result<Table, String> {
     let folder = tempfile::tempdir().unwrap();
     let paths: Vec<_> =
         (0..contents.len()).map(|index| folder.path().join(format!("file{index}"))).collect();
@@ -17,22 +17,22 @@ fn read_all(contents: &[&[u8]], options: &ReadOptions) -> Result<Table, String> 
     Table::read(&paths, options).map_err(|error| error.to_string())
 }
 
-fn read(content: impl AsRef<[u8]>) -> Result<Table, String> {
+pub(crate) fn read(content: impl AsRef<[u8]>) -> Result<Table, String> {
     read_all(&[content.as_ref()], &ReadOptions::default())
 }
 
 #[track_caller]
-fn values(table: Result<Table, String>) -> Vec<f64> {
+pub(crate) fn values(table: Result<Table, String>) -> Vec<f64> {
     table.unwrap().values.to_matrix().values().to_vec()
 }
 
-fn gzip(content: &[u8]) -> Vec<u8> {
+pub(crate) fn gzip(content: &[u8]) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(content).unwrap();
     encoder.finish().unwrap()
 }
 
-fn npy(descr: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {
+pub(crate) fn npy(descr: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {
     let header =
         format!("{{'descr': '{descr}', 'fortran_order': {fortran}, 'shape': {shape}, }}\n");
     [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data]
@@ -51,7 +51,10 @@ fn saved_forms_of_one_table_read_alike() {
         "x y\n1,5 -2\n3,25 4\n0,5 7\n",
         "\"x\",\"y\"\r\n\"1,5\",\"-2\"\r\n\"3,25\",\"4\"\r\n\"0,5\",\"7\"\r\n",
         "x , y\n 1.5 , \u{2212}2\n3.25 , +4\n.5 , 7e0\n",
-        "Results of 2026\n\nx,y\n1.5,-2\n\n3.25,4\n,\n0.5,7\n\n",
+        "Results of 2026\n\nx,y\n1.5,-2\n\n3.25,4\n0.5,7\n,\n\n",
+        "note, x, y\n\"a, b\", 1.5, -2\n\"c, d\", 3.25, 4\n\"e, f\", 0.5, 7\n",
+        "Results\nx,y\n1.5,-2\n3.25,4\n0.5,7\n",
+        "Rate,100,,\nid,x,y,note\n1,1.5,-2,a\n2,3.25,4,b\n3,0.5,7,c\n",
         "Results,\n,\nx,y\n1.5,-2\n3.25,4\n0.5,7\n",
         ",x,y\n0,1.5,-2\n1,3.25,4\n2,0.5,7\n",
         "\"x\" \"y\"\n\"1\" 1.5 -2\n\"2\" 3.25 4\n\"3\" 0.5 7\n",
@@ -215,30 +218,6 @@ fn arrays_of_any_type_and_order_read_by_rows() {
     for (content, expected) in faults {
         assert!(read(content).unwrap_err().contains(expected), "{expected}");
     }
-}
-
-#[test]
-fn labels_read_alike_from_any_form() {
-    let labels = |content: &[u8]| {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, content).unwrap();
-        atlas_io::read_labels(file.path(), 3).map_err(|error| error.to_string())
-    };
-    let doubles = [7.0, f64::NAN, -1.0].map(f64::to_le_bytes).concat();
-    let forms = [
-        b"7\n\n-1\n".to_vec(),
-        b"class\r\n7.0\r\nNaN\r\n-1\r\n\r\n".to_vec(),
-        b",class\n0,7\n1,\n2,-1\n".to_vec(),
-        gzip(b"\"7\"\n\"\"\n\"-1\""),
-        npy("<f8", "False", "(3,)", &doubles),
-    ];
-    for form in forms {
-        assert_eq!(labels(&form).unwrap(), ["7", "", "-1"], "{form:?}");
-    }
-    assert_eq!(labels(b"class\n7\n8\n\n").unwrap(), ["7", "8", ""]);
-    assert!(labels(b"class\n7\n\n7\n8\n").unwrap_err().contains("4 labels for 3 rows"));
-    assert!(labels(b"a\nb\n").unwrap_err().contains("2 labels for 3 rows"));
-    assert!(labels(b"1,a\n2,b\n3,c\n").unwrap_err().contains("one column"));
 }
 
 #[test]
