@@ -95,8 +95,12 @@ impl<'py> Settings<'py> {
             .unwrap_or_default())
     }
 
+    /// The `count` columns that are left once the empty ones are out.
     pub(crate) fn features(&self, count: usize) -> PyResult<Features> {
-        Ok(self.get("columns", "names")?.map_or_else(|| Features::unnamed(count), Features::named))
+        let empty: Vec<usize> = self.get("empty_columns", "positions")?.unwrap_or_default();
+        let unnamed = || Features::unnamed(count + empty.len());
+        let all = self.get("columns", "names")?.map_or_else(unnamed, Features::named);
+        Ok(all.retain(|at| empty.binary_search(&at).is_err()))
     }
 
     pub(crate) fn model(&self) -> PyResult<ModelParams> {

@@ -16,6 +16,7 @@ import zstandard
 from PIL import Image
 from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
+from writers import parts, spark_vectors, tenx
 
 from atlas_manifold import Atlas
 
@@ -42,16 +43,25 @@ def saved(save, *arguments, **options):
         save(file, *arguments, **options)
 
 
-def images(rows, extension):
+def images(rows, extension, mode):
     Path("data").mkdir()
     for number, row in enumerate(rows):
-        Image.fromarray(row.reshape(8, 8).astype("u1")).save(f"data/image{number}.{extension}")
+        image = Image.fromarray(row.reshape(8, 8).astype("u1")).convert(mode)
+        image.save(f"data/image{number}.{extension}")
 
 
 def packed(rows, compress):
     text = pd.DataFrame(rows).add_prefix("p").to_csv(index=False).encode()
     Path("data").write_bytes(compress(text[:999]) + compress(text[999:]))
 
+
+IMAGE_MODES = {
+    "png": ["L", "P", "RGBA"],
+    "PGM": ["L"],
+    "bmp": ["L", "RGB"],
+    "gif": ["L"],
+    "tiff": ["L", "P", "F", "I"],
+}
 
 # How each is written, and what follows its name on the command line.
 FORMS = {
@@ -90,7 +100,15 @@ FORMS = {
     ),
     "bzip2": (lambda x: packed(x, bz2.compress), ""),
     "zstd": (lambda x: packed(x, zstandard.compress), ""),
-    **{kind: (lambda x, kind=kind: images(x, kind), "") for kind in ["png", "PGM", "tiff"]},
+    **{
+        f"{kind}-{mode}": (lambda x, kind=kind, mode=mode: images(x, kind, mode), "")
+        for kind, modes in IMAGE_MODES.items()
+        for mode in modes
+    },
+    "xlsx": (lambda x: saved(named(x).to_excel), ""),
+    "parquet-parts": (parts, ""),
+    "spark": (lambda x: pq.write_table(pa.table({"v": spark_vectors(x)}), "data"), ""),
+    "10x": (tenx, ""),
 }
 
 
@@ -135,7 +153,7 @@ def test_subfolders_are_classes_and_sizes_are_evened_out(command, digits):
         image.convert("RGB" if number % 2 else "L").save(f"images/d{digit}/{number}.jpg")
     Path("images/notes.txt").touch()
     command.refuses("train images -o classifier", "--resize")
-    assert command.summary("train images --resize 6x5 -o classifier")["features"] == 90
+    assert command.summary("train images --resize 6x5 -o classifier")["features"] == 30
     assert command.summary("predict classifier images --id-column file -o out.csv")["error"] < 0.01
     assert pd.read_csv("out.csv").iloc[1].tolist() == ["d0/10.jpg", "d0"]
     command.refuses("predict classifier images --resize 5x6", "images of 6x5")
@@ -169,6 +187,8 @@ def test_labels_may_be_an_array_of_strings(command, roll, kind):
     np.save("labels.npy", names.astype(kind))
     command("train rows.npy --labels labels.npy --method nearest -o model")
     assert command("predict model rows.npy").split() == ["class", *names]
+    np.savez_compressed("both.npz", x=roll, y=names.astype(kind))
+    assert command.summary("predict model both.npz:x --labels both.npz:y -o out.csv")["error"] == 0
     Path("labels.npy").write_bytes(Path("labels.npy").read_bytes() + b"more")
     command.refuses("train rows.npy --labels labels.npy -o model", "goes on after")
     np.save("labels.npy", names.astype(object))

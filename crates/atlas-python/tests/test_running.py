@@ -41,6 +41,25 @@ def test_a_forked_process_gets_threads_of_its_own(atlas, roll):
         assert np.array_equal(pool.apply_async(atlas.predict, [roll]).get(timeout=120), expected)
 
 
-@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
+def test_a_fit_may_outlive_the_main_thread():
+    program = """
+import threading
+from atlas_manifold import AtlasEmbedding, make_shape
+def late():
+    threading.main_thread().join()
+    print(AtlasEmbedding().fit_transform(make_shape("circle", 200)[0]).shape)
+threading.Thread(target=late).start()
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.stdout == "(200, 2)\n", done.stderr
+
+
+@pytest.mark.parametrize(
+    "example",
+    [
+        pytest.param(path, id=path.stem, marks=[pytest.mark.anndata] * (path.stem == "cells"))
+        for path in EXAMPLES
+    ],
+)
 def test_example(example, tmp_path):
     subprocess.run([sys.executable, example], cwd=tmp_path, check=True)

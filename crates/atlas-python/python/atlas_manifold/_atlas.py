@@ -17,10 +17,9 @@ from ._convert import (
     Indices,
     RandomState,
     label_text,
-    native_rows,
     seed_of,
-    unmasked,
 )
+from ._missing import with_nan, with_none
 from ._report import Report
 
 
@@ -79,7 +78,7 @@ class Atlas(OneToOneFeatureMixin, TransformerMixin, DensityMixin, AtlasEstimator
     def denoise(self, X: Data) -> Floats:
         """Each row moved onto the manifold: the expected point without its noise."""
         rows = self._rows(X)
-        return self._model.denoise(rows, self._job())
+        return self._columns.widen(self._model.denoise(rows, self._job()))
 
     def transform(self, X: Data) -> Floats:
         """The same as `denoise`, following `set_output`."""
@@ -87,8 +86,7 @@ class Atlas(OneToOneFeatureMixin, TransformerMixin, DensityMixin, AtlasEstimator
 
     def impute(self, X: Data) -> Floats:
         """The rows with each NaN filled, and all other cells as given."""
-        rows = self._rows(X)
-        return self._model.impute(rows, self._job())
+        return self._filled(X)
 
     def score_samples(self, X: Data) -> Floats:
         """The log-likelihood of each row's given cells. Low means outlier."""
@@ -108,26 +106,36 @@ class Atlas(OneToOneFeatureMixin, TransformerMixin, DensityMixin, AtlasEstimator
         """
         check_is_fitted(self)
         seed = seed_of(self.random_state if random_state is None else random_state)
-        return self._model.sample(self._job(n_samples=n_samples, noise=noise, random_state=seed))
+        job = self._job(n_samples=n_samples, noise=noise, random_state=seed)
+        return self._columns.widen(self._model.sample(job))
 
     def path(self, start: Data, end: Data, steps: int | None = None) -> Path:
         """A smooth shortest path between two rows, each first moved onto the manifold."""
         check_is_fitted(self)
         ends = np.vstack([self._one_row(start), self._one_row(end)])
-        return Path(*self._model.path(native_rows(ends), self._job(steps=steps)))
+        if ends.shape[1] != self.n_features_in_:
+            raise ValueError(f"the ends have {ends.shape[1]} features, not {self.n_features_in_}")
+        points, length = self._model.path(self._native_rows(ends), self._job(steps=steps))
+        return Path(self._columns.widen(points), length)
 
     def _one_row(self, row: Any) -> Any:
         row = row.to_frame().T if hasattr(row, "to_frame") else row
         if hasattr(row, "columns"):
             row = self._like_training_rows(row)
-        cells: Any = row.toarray() if sparse.issparse(row) else unmasked(row)
+        cells: Any = row.toarray() if sparse.issparse(row) else with_nan(row)
         return np.ravel(check_array(np.reshape(cells, (1, -1)), **ARRAY_CHECKS))
 
     def charts(self) -> list[Chart]:
         """The charts, in the order that `predict` numbers them."""
         check_is_fitted(self)
+        widen = self._columns.widen
         return [
-            Chart(origin.ravel(), basis, deviations.ravel(), members.ravel().astype(np.intp))
+            Chart(
+                widen(origin.ravel()),
+                widen(basis, 0.0),
+                deviations.ravel(),
+                members.ravel().astype(np.intp),
+            )
             for origin, basis, deviations, members in self._model.charts(self._job())
         ]
 
@@ -153,7 +161,7 @@ class Atlas(OneToOneFeatureMixin, TransformerMixin, DensityMixin, AtlasEstimator
     ) -> Report:
         """A page about the atlas and these rows, which a notebook shows inline."""
         rows = self._rows(X)
-        texts = None if labels is None else [label_text(label) for label in np.ravel(labels)]
+        texts = None if labels is None else list(map(label_text, with_none(labels).ravel()))
         settings = self._job(labels=texts, image_shape=image_shape, title=title)
         return Report(self._model.report(rows, settings))
 

@@ -1,6 +1,7 @@
 """What all estimators share: the settings of a fit, validation, and model files."""
 
 import json
+import warnings
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
@@ -12,8 +13,10 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _native
-from ._convert import ARRAY_CHECKS, Data, RandomState, native_graph, native_rows, seed_of, unmasked
-from ._waiting import interruptibly
+from ._columns import Columns
+from ._convert import ARRAY_CHECKS, Data, Floats, RandomState, native_graph, native_rows, seed_of
+from ._missing import with_nan
+from ._waiting import interruptibly, level_of_caller
 
 FilePath: TypeAlias = str | PathLike[str]
 
@@ -73,6 +76,8 @@ class Estimator(BaseEstimator):
     n_jobs: int | None = None
     verbose: int = 0
 
+    _columns = Columns()
+
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         if cls.__doc__:
@@ -90,14 +95,25 @@ class Estimator(BaseEstimator):
         # A fit that fails must not leave the last one's model under the new columns.
         if self.__sklearn_is_fitted__():
             del self.summary_
-        return validate_data(self, unmasked(X), ensure_min_samples=2, **ARRAY_CHECKS)
+        return validate_data(self, with_nan(X), ensure_min_samples=2, **ARRAY_CHECKS)
 
     def _like_training_rows(self, X: Data) -> Any:
-        return validate_data(self, unmasked(X), reset=False, **ARRAY_CHECKS)
+        return validate_data(self, with_nan(X), reset=False, **ARRAY_CHECKS)
 
     def _rows(self, X: Data) -> object:
         check_is_fitted(self)
-        return native_rows(self._like_training_rows(X))
+        return self._native_rows(self._like_training_rows(X))
+
+    def _native_rows(self, rows: Any) -> object:
+        return native_rows(self._columns.narrow(rows))
+
+    def _choose_columns(self, rows: Any) -> None:
+        self._columns = Columns.with_values(rows)
+        if self._columns.empty:
+            names = getattr(self, "feature_names_in_", np.arange(rows.shape[1]))
+            empty = names[list(self._columns.empty)].tolist()
+            message = f"these columns have no values, and are left out: {empty}"
+            warnings.warn(message, stacklevel=level_of_caller())
 
     def _job(self, **more: object) -> dict[str, object]:
         return {"n_jobs": self.n_jobs, **more}
@@ -108,14 +124,18 @@ class Estimator(BaseEstimator):
             **self.get_params(deep=False),
             "random_state": seed_of(self.random_state),
             "columns": None if names is None else list(names),
+            "empty_columns": self._columns.empty,
             "graph": None if graph is None else native_graph(graph, rows),
         }
 
     def _describe(self, summary: str) -> None:
         self.summary_: dict[str, Any] = json.loads(summary)
+
+    def _take_columns_from_summary(self) -> Self:
         self.n_features_in_: int = self.summary_["features"]
         if self.summary_["columns"]:
             self.feature_names_in_ = np.array(self.summary_["columns"], dtype=object)
+        return self
 
 
 class AtlasEstimator(Estimator):
@@ -131,8 +151,9 @@ class AtlasEstimator(Estimator):
         `n_neighbors`, only so many of each are used. Residuals stay Euclidean.
         """
         rows = self._training_rows(X)
-        settings = self._settings(rows.shape[0], graph)
-        return self._adopt(interruptibly(partial(_native.Model.fit, native_rows(rows)), settings))
+        self._choose_columns(rows)
+        fit = partial(_native.Model.fit, self._native_rows(rows))
+        return self._adopt(interruptibly(fit, self._settings(rows.shape[0], graph)))
 
     def _adopt(self, model: _native.Model) -> Self:
         self._model = model
@@ -140,6 +161,11 @@ class AtlasEstimator(Estimator):
         self.chart_dim_: int = self.summary_["dim"]
         self.n_charts_: int = self.summary_["charts"]
         return self
+
+    def _filled(self, X: Data) -> Floats:
+        check_is_fitted(self)
+        rows = self._like_training_rows(X)
+        return self._columns.widen(self._model.impute(self._native_rows(rows), self._job()), rows)
 
     def save(self, path: FilePath) -> None:
         """Write the atlas as a model file, which the command line reads too."""
@@ -152,4 +178,5 @@ class AtlasEstimator(Estimator):
 
         The file holds no `n_components` or `n_jobs`, so give those here.
         """
-        return cls(**parameters)._adopt(_native.Model(Path(path).read_bytes()))
+        loaded = cls(**parameters)._adopt(_native.Model(Path(path).read_bytes()))
+        return loaded._take_columns_from_summary()

@@ -4,24 +4,26 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import numpy.typing as npt
 from scipy import sparse
 from sklearn.base import ClassifierMixin
+from sklearn.metrics import accuracy_score
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from . import _native
 from ._base import AtlasEstimator, Estimator, FilePath
-from ._convert import Data, Floats, Indices, label_text, native_rows
+from ._convert import Data, Floats, Indices, label_text
+from ._missing import with_none
 from ._waiting import interruptibly
 
 
-def encode(y: npt.ArrayLike, unlabelled: set[str]) -> tuple[npt.NDArray[Any], Indices]:
+def encode(y: npt.ArrayLike, unlabelled: tuple[str, ...]) -> tuple[npt.NDArray[Any], Indices]:
     """The classes, and each row's place among them or -1."""
-    labels = column_or_1d(y if hasattr(y, "dtype") else as_labels(y), warn=True)
+    labels = column_or_1d(with_none(y), warn=True)
     is_given = are_given(labels, unlabelled)
     # Objects get the type that they share once the unlabelled are gone.
     given = np.array(labels[is_given].tolist()) if labels.dtype == object else labels[is_given]
@@ -33,7 +35,7 @@ def encode(y: npt.ArrayLike, unlabelled: set[str]) -> tuple[npt.NDArray[Any], In
     return classes, codes
 
 
-def are_given(labels: npt.NDArray[Any], unlabelled: set[str]) -> npt.NDArray[np.bool_]:
+def are_given(labels: npt.NDArray[Any], unlabelled: tuple[str, ...]) -> npt.NDArray[np.bool_]:
     # Objects of mixed types cannot be sorted, so each is looked at.
     kinds, places = (
         (labels, np.arange(len(labels)))
@@ -43,13 +45,30 @@ def are_given(labels: npt.NDArray[Any], unlabelled: set[str]) -> npt.NDArray[np.
     return np.array([label_text(kind) not in unlabelled for kind in kinds], dtype=bool)[places]
 
 
-def as_labels(y: npt.ArrayLike) -> npt.NDArray[Any]:
-    # In a list with text, NumPy would turn NaN into the class "nan".
-    labels = np.asarray(y)
-    return np.asarray(y, dtype=object) if labels.dtype.kind == "U" else labels
+def named_weights(
+    weights: Mapping[Any, float], classes: npt.NDArray[Any]
+) -> list[tuple[str, float]]:
+    """As in scikit-learn, a weight may be for an absent class if all the present ones have one."""
+    known = {label: label_text(label) for label in classes.tolist()}
+    is_complete = all(label in weights for label in known)
+    return [
+        (known.get(label, str(label)), weight)
+        for label, weight in weights.items()
+        if label in known or not is_complete
+    ]
+
+
+def typed(names: list[str]) -> list[Any]:
+    """The classes of a file, which holds their text, as booleans or whole numbers if all are."""
+    if set(names) == {"False", "True"}:
+        return [name == "True" for name in names]
+    are_whole = all(name.removeprefix("-").isdecimal() and str(int(name)) == name for name in names)
+    return [int(name) if are_whole else name for name in names]
 
 
 class Classifier(ClassifierMixin, Estimator):
+    _unlabelled: ClassVar[tuple[str, ...]] = ("",)
+
     def _rows_to_train(self, X: Data, atlas: AtlasEstimator | None) -> Any:
         if atlas is not None:
             check_is_fitted(atlas)
@@ -60,25 +79,29 @@ class Classifier(ClassifierMixin, Estimator):
         self,
         rows: Any,
         y: npt.ArrayLike,
-        unlabelled: set[str],
         atlas: AtlasEstimator | None,
-        settings: dict[str, Any],
+        graph: Data | None,
         extra: int = 0,
+        **fixed: object,
     ) -> Self:
         if y is None:
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
-        classes, codes = encode(y, unlabelled)
+        classes, codes = encode(y, self._unlabelled)
         if len(codes) + extra != rows.shape[0]:
             raise ValueError(f"there are {len(codes)} labels for {rows.shape[0] - extra} rows")
         names = [label_text(label) for label in classes]
+        if atlas is None:
+            self._choose_columns(rows)
+        else:
+            self._columns = atlas._columns
+        settings = {**self._settings(rows.shape[0], graph), **fixed}
         if isinstance(weights := settings.get("class_weight"), Mapping):
-            known = dict(zip(classes.tolist(), names, strict=True))
-            settings["class_weight"] = [(known.get(k, str(k)), w) for k, w in weights.items()]
+            settings["class_weight"] = named_weights(weights, classes)
         model = None if atlas is None else atlas._model
         codes = np.pad(codes, (0, extra), constant_values=-1)
-        train = partial(_native.Predictor.train, native_rows(rows), names, codes, model)
+        train = partial(_native.Predictor.train, self._native_rows(rows), names, codes, model)
         self._adopt(interruptibly(train, settings))
         self.classes_ = classes
         self._order = np.array([self.summary_["classes"].index(name) for name in names])
@@ -100,6 +123,15 @@ class Classifier(ClassifierMixin, Estimator):
         classes: npt.NDArray[Any] = self.classes_[best]
         return classes
 
+    def score(self, X: Data, y: npt.ArrayLike, sample_weight: npt.ArrayLike | None = None) -> float:
+        """The share of the labelled rows whose class is right."""
+        classes, codes = encode(y, self._unlabelled)
+        predicted, is_given = self.predict(X), codes >= 0
+        check_consistent_length(predicted, codes, sample_weight)
+        weights = None if sample_weight is None else np.asarray(sample_weight)[is_given]
+        truth = classes[codes[is_given]]
+        return float(accuracy_score(truth, predicted[is_given], sample_weight=weights))
+
     def save(self, path: FilePath) -> None:
         """Write a classifier file, which the command line reads too."""
         check_is_fitted(self)
@@ -107,17 +139,12 @@ class Classifier(ClassifierMixin, Estimator):
 
     @classmethod
     def load(cls, path: FilePath, **parameters: Any) -> Self:
-        """A fitted estimator from a classifier file. Classes are text, or all whole numbers."""
+        """A fitted estimator from a classifier file. Classes are booleans, integers or text."""
         loaded = cls(**parameters)
         loaded._adopt(_native.Predictor(Path(path).read_bytes()))
-        names = loaded.summary_["classes"]
-        are_whole = all(
-            name.removeprefix("-").isdecimal() and str(int(name)) == name for name in names
-        )
-        loaded.classes_, loaded._order = np.unique(
-            [int(name) for name in names] if are_whole else names, return_index=True
-        )
-        return loaded
+        names = typed(loaded.summary_["classes"])
+        loaded.classes_, loaded._order = np.unique(names, return_index=True)
+        return loaded._take_columns_from_summary()
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -134,7 +161,8 @@ class AtlasClassifier(Classifier):
         What each class's cost is multiplied by.
     gamma, sigma : float, optional
         Lengths in the data's units: over which a row's weight falls away from a chart, and in
-        exp(-distance² / sigma²) within one. `SVC`'s gamma is 1 / sigma².
+        exp(-distance² / sigma²) within one. `SVC`'s gamma is 1 / sigma², and a `gamma` that is
+        far too short for the data is refused unless `sigma` is given too.
     weights : {"normalised", "slides", "hard"}, optional
         How a row is weighted in each chart.
     nearest_charts, axes, whitening : int, int and float, optional
@@ -169,7 +197,7 @@ class AtlasClassifier(Classifier):
     ) -> Self:
         """Learn from `X` and `y`. Rows without a label improve the atlas.
 
-        Those are `X_unlabeled`, and rows whose label is None, NaN or empty; -1 is a class.
+        Those are `X_unlabeled`, and rows whose label is missing or empty; -1 is a class.
         `atlas` is a fitted one to use, so that one serves many sets of labels. `graph` is as in
         `Atlas.fit`, over `X` and then `X_unlabeled`.
         """
@@ -181,8 +209,7 @@ class AtlasClassifier(Classifier):
             rows = (
                 sparse.vstack(list(map(sparse.csr_array, parts))) if is_sparse else np.vstack(parts)
             )
-        settings = self._settings(rows.shape[0], graph)
-        return self._train(rows, y, {""}, atlas, settings, extra)
+        return self._train(rows, y, atlas, graph, extra)
 
     def decision_function(self, X: Data) -> Floats:
         """A score for each row and class; with two classes, one score that favours the second."""
@@ -203,6 +230,8 @@ class AtlasLabelPropagation(Classifier):
         The class of each training row, and its probabilities.
     """
 
+    _unlabelled = ("", "-1")
+
     def fit(
         self,
         X: Data,
@@ -211,13 +240,12 @@ class AtlasLabelPropagation(Classifier):
         atlas: AtlasEstimator | None = None,
         graph: Data | None = None,
     ) -> Self:
-        """Learn from `X` and `y`, in which -1, None or NaN means unlabelled.
+        """Learn from `X` and `y`, in which -1 or a missing label means unlabelled.
 
         `atlas` and `graph` are as in `AtlasClassifier.fit`.
         """
         rows = self._rows_to_train(X, atlas)
-        settings = {**self._settings(rows.shape[0], graph), "method": "propagation"}
-        self._train(rows, y, {"", "-1"}, atlas, settings)
+        self._train(rows, y, atlas, graph, method="propagation")
         self.label_distributions_ = self.predict_proba(X)
         self.transduction_ = self.classes_[self.label_distributions_.argmax(axis=1)]
         return self

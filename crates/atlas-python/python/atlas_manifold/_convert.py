@@ -6,6 +6,8 @@ import numpy as np
 import numpy.typing as npt
 from scipy import sparse
 
+from ._missing import is_missing
+
 Floats: TypeAlias = npt.NDArray[np.float64]
 Indices: TypeAlias = npt.NDArray[np.intp]
 RandomState: TypeAlias = int | np.random.RandomState | np.random.Generator | None
@@ -23,11 +25,6 @@ ARRAY_CHECKS: dict[str, Any] = {
     "dtype": [np.float64, np.float32, np.uint8],
     "ensure_all_finite": False,
 }
-
-
-def unmasked(rows: Data) -> Data:
-    """Validation would drop a mask, and keep the values under it."""
-    return np.ma.filled(rows.astype(float), np.nan) if isinstance(rows, np.ma.MaskedArray) else rows
 
 
 def native_rows(rows: Any) -> object:
@@ -66,6 +63,8 @@ def native_graph(graph: Any, rows: int) -> object:
 
 def label_text(label: object) -> str:
     """A label as the command line spells it: 3.0 is 3, and a missing one is empty."""
-    if isinstance(label, float | np.floating):
-        return "" if np.isnan(label) else str(int(label) if label.is_integer() else label)
-    return "" if label is None or str(label) == "<NA>" else str(label)
+    if is_missing(label):
+        return ""
+    if isinstance(label, float | np.floating) and label.is_integer():
+        return str(int(label))
+    return str(label)

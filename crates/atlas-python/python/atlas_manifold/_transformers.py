@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from . import _native
 from ._base import AtlasEstimator
 from ._convert import Data, Floats
+from ._missing import with_nan
 from ._waiting import interruptibly
 
 
@@ -79,9 +80,11 @@ class AtlasEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, AtlasEst
     def inverse_transform(self, X: Data) -> Floats:
         """The point of the manifold at each of these flat coordinates."""
         layout = self._laid_out()
-        return layout.inverse_transform(check_array(X, dtype=np.float64, copy=True), self._job())
+        places = check_array(with_nan(X), dtype=np.float64, copy=True)
+        return self._columns.widen(layout.inverse_transform(places, self._job()))
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class AtlasImputer(OneToOneFeatureMixin, TransformerMixin, AtlasEstimator):
     """Fills each NaN from the manifold. No training row need be complete.
 
@@ -89,10 +92,23 @@ class AtlasImputer(OneToOneFeatureMixin, TransformerMixin, AtlasEstimator):
 
     Parameters
     ----------
+    keep_empty_features : bool, default=False
+        Whether a column that had no values in training is kept, with 0 in its gaps. By default it
+        is dropped, as in scikit-learn's imputers.
     {fit parameters}
     """
 
+    keep_empty_features: bool = False
+
     def transform(self, X: Data) -> Floats:
         """The rows with each NaN filled, and all other cells as given."""
-        rows = self._rows(X)
-        return self._model.impute(rows, self._job())
+        filled = self._filled(X)
+        kept: Floats = (
+            np.nan_to_num(filled) if self.keep_empty_features else self._columns.narrow(filled)
+        )
+        return kept
+
+    def get_feature_names_out(self, input_features: Any = None) -> Any:
+        """The names of the columns that `transform` gives."""
+        names = super().get_feature_names_out(input_features)
+        return names if self.keep_empty_features else names[self._columns.used(len(names))]

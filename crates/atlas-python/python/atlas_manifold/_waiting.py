@@ -4,7 +4,7 @@ import inspect
 import warnings
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
-from threading import Event
+from threading import Event, current_thread, main_thread
 from typing import TypeVar
 
 Result = TypeVar("Result")
@@ -25,15 +25,25 @@ def interruptibly(
 
     Some steps of a large fit take seconds, and the caller need not wait for one to end.
     """
-    stop, executor = Event(), ThreadPoolExecutor(1)
     notes: list[str] = []
+    job = {**settings, "warn": notes.append}
+    # Only the main thread hears Ctrl-C, and once that has ended no executor takes work.
+    hears_signals = current_thread() is main_thread() and main_thread().is_alive()
+    result = _on_a_thread(work, job) if hears_signals else work(job)
+    for note in notes:
+        warnings.warn(note, stacklevel=level_of_caller())
+    return result
+
+
+def _on_a_thread(
+    work: Callable[[Mapping[str, object]], Result], settings: Mapping[str, object]
+) -> Result:
+    stop, executor = Event(), ThreadPoolExecutor(1)
     try:
-        future = executor.submit(work, {**settings, "stop": stop, "warn": notes.append})
+        future = executor.submit(work, {**settings, "stop": stop})
         # A wait without a timeout does not hear every signal on every system.
         while not wait([future], timeout=0.05).done:
             pass
-        for note in notes:
-            warnings.warn(note, stacklevel=level_of_caller())
         return future.result()
     finally:
         stop.set()

@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from . import _native
 from ._base import FilePath
 from ._convert import Floats, RandomState, seed_of
+from ._missing import with_nan
 from ._report import Report
 from ._waiting import interruptibly
 
@@ -49,8 +50,8 @@ Up: TypeAlias = Literal["x", "y", "z", "-x", "-y", "-z"] | None
 
 
 def _parts(given: Points, axes: int) -> object:
-    recording = given if isinstance(given, Recording) else Recording(np.asarray(given))
-    points = np.require(recording.points, np.float64, "A")
+    recording = given if isinstance(given, Recording) else Recording(with_nan(given))
+    points = np.require(with_nan(recording.points), np.float64, "A")
     if points.ndim != 3 or points.shape[2] != axes:
         raise ValueError(f"the shape is {points.shape}, where frames × joints × {axes} is needed")
     names = None if recording.joints is None else list(recording.joints)

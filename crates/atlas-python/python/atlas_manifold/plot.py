@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ._atlas import Atlas
 from ._convert import Data, Floats, label_text
+from ._missing import with_nan, with_none
 from ._transformers import AtlasEmbedding
 from .mocap import Recording
 
@@ -33,7 +34,9 @@ def _seen(points: Floats, most: int) -> Floats:
 
 def charts(atlas: Atlas, X: Data, ax: Any = None) -> Any:
     """The rows coloured by chart, on their principal axes if they have too many columns."""
-    points = _seen(atlas.impute(X), 3 if ax is None or ax.name == "3d" else 2)
+    points = _seen(
+        atlas._columns.narrow(atlas.impute(X)), 3 if ax is None or ax.name == "3d" else 2
+    )
     ax = _axes(ax, points.shape[1])
     ax.scatter(*points.T, c=atlas.predict(X) % 20, cmap="tab20", s=6)
     return ax
@@ -42,7 +45,7 @@ def charts(atlas: Atlas, X: Data, ax: Any = None) -> Any:
 def chart_graph(atlas: Atlas, ax: Any = None) -> Any:
     """The charts at their origins, sized by their members and joined where they overlap."""
     ax, parts = _axes(ax), atlas.charts()
-    places = _seen(np.array([chart.origin for chart in parts]), 2)
+    places = _seen(atlas._columns.narrow(np.array([chart.origin for chart in parts])), 2)
     links = np.transpose(sparse.triu(atlas.chart_graph()).nonzero())
     ax.add_collection(LineCollection(list(places[links]), colors="0.8", zorder=0))
     sizes = np.array([len(chart.members) for chart in parts])
@@ -65,11 +68,13 @@ def embedding(
     ax = _axes(ax)
     places = model.embedding_ if X is None else np.asarray(model.transform(X))
     x, y = _seen(places[:, :2], 2).T
-    values = np.zeros(len(x)) if color is None else np.asarray(color)
+    values = np.zeros(len(x)) if color is None else np.asarray(with_nan(color))
     if values.dtype.kind in "fiu" and (color is None or len(np.unique(values)) > _MOST_IN_LEGEND):
         ax.scatter(x, y, c=values, s=6)
     else:
-        names, codes = np.unique([label_text(value) for value in values], return_inverse=True)
+        names, codes = np.unique(
+            [label_text(value) for value in with_none(color)], return_inverse=True
+        )
         dots = ax.scatter(x, y, c=codes % 20, cmap="tab10" if len(names) <= 10 else "tab20", s=6)
         if len(names) <= _MOST_IN_LEGEND:
             legend = ax.legend(dots.legend_elements(num=None)[0], list(names))
