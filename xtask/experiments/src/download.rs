@@ -2,22 +2,29 @@
 
 use std::fs::File;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
-use ureq::Agent;
+use ureq::http::{Response, StatusCode, header};
+use ureq::{Agent, Body};
 
 use crate::name_of;
 use crate::sets::{Set, Source};
 
-const ATTEMPTS: u32 = 3;
-/// The largest file, Yale B, has about 80 MB.
+const FIRST_WAIT: Duration = Duration::from_secs(1);
+/// The largest file, Yale B, has about 60 MB.
 const MOST_BYTES: u64 = 1 << 29;
 
-pub(crate) fn run(sets: &[Set], folder: &Path, mirror: Option<&str>) -> Result<()> {
+pub(crate) fn run(
+    sets: &[Set],
+    folder: &Path,
+    mirror: Option<&str>,
+    patience: Duration,
+) -> Result<()> {
     let wait = |seconds| Some(Duration::from_secs(seconds));
     let agent: Agent = Agent::config_builder()
+        .http_status_as_error(false)
         .timeout_connect(wait(20))
         .timeout_recv_response(wait(60))
         .timeout_recv_body(wait(1800))
@@ -27,7 +34,8 @@ pub(crate) fn run(sets: &[Set], folder: &Path, mirror: Option<&str>) -> Result<(
     for &set in sets {
         eprintln!("{}: {}", name_of(&set), set.terms());
         let sources = if set.has_ready_copy(folder) { Vec::new() } else { set.sources() };
-        match sources.iter().try_for_each(|source| obtain(&agent, source, folder, mirror)) {
+        match sources.iter().try_for_each(|source| obtain(&agent, source, folder, mirror, patience))
+        {
             Ok(()) => eprintln!("  ready in {}\n", folder.display()),
             Err(error) => {
                 eprintln!("  failed: {error:#}\n");
@@ -44,7 +52,13 @@ pub(crate) fn run(sets: &[Set], folder: &Path, mirror: Option<&str>) -> Result<(
     Ok(())
 }
 
-fn obtain(agent: &Agent, source: &Source, folder: &Path, mirror: Option<&str>) -> Result<()> {
+fn obtain(
+    agent: &Agent,
+    source: &Source,
+    folder: &Path,
+    mirror: Option<&str>,
+    patience: Duration,
+) -> Result<()> {
     let path = folder.join(&source.path);
     if path.exists() {
         return source.check(&path, folder).with_context(|| {
@@ -62,7 +76,7 @@ fn obtain(agent: &Agent, source: &Source, folder: &Path, mirror: Option<&str>) -
     );
     let mut failures = Vec::new();
     for address in addresses {
-        match fetch_patiently(agent, &address, &partial)
+        match fetch_patiently(agent, &address, &partial, patience)
             .and_then(|()| source.check(&partial, folder).context("the content is wrong"))
         {
             Ok(()) => return Ok(std::fs::rename(&partial, &path)?),
@@ -72,20 +86,62 @@ fn obtain(agent: &Agent, source: &Source, folder: &Path, mirror: Option<&str>) -
     anyhow::bail!(failures.join("; "))
 }
 
-fn fetch_patiently(agent: &Agent, address: &str, path: &Path) -> Result<()> {
-    let is_final = |error: &anyhow::Error| matches!(error.downcast_ref(), Some(&ureq::Error::StatusCode(status @ 400..500)) if ![408, 429].contains(&status));
-    for attempt in 1..ATTEMPTS {
-        match fetch(agent, address, path) {
-            Err(error) if !is_final(&error) => eprintln!("  {address}: {error:#}; trying again"),
-            settled => return settled,
+/// An answer that is no file.
+#[derive(Debug, thiserror::Error)]
+#[error("the server answers {status}")]
+struct Refusal {
+    status: StatusCode,
+    retry_after: Option<Duration>,
+}
+
+impl Refusal {
+    fn of(response: &Response<Body>) -> Self {
+        let wait = |text: &str| {
+            let until =
+                || httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).ok();
+            text.parse().ok().map(Duration::from_secs).or_else(until)
+        };
+        let header = response.headers().get(header::RETRY_AFTER);
+        Self {
+            status: response.status(),
+            retry_after: header.and_then(|value| wait(value.to_str().ok()?)),
         }
-        std::thread::sleep(Duration::from_millis(250 << (2 * attempt - 2)));
     }
-    fetch(agent, address, path)
+
+    fn is_final(&self) -> bool {
+        self.status.is_client_error()
+            && ![StatusCode::REQUEST_TIMEOUT, StatusCode::TOO_MANY_REQUESTS].contains(&self.status)
+    }
+}
+
+/// Each wait is twice the last, or as long as the server asks, until `patience` is used up.
+fn fetch_patiently(
+    agent: &Agent,
+    address: &str,
+    path: &Path,
+    mut patience: Duration,
+) -> Result<()> {
+    let mut usual = FIRST_WAIT;
+    loop {
+        let Err(error) = fetch(agent, address, path) else { return Ok(()) };
+        let refusal = error.downcast_ref::<Refusal>();
+        let wait = usual.max(refusal.and_then(|refusal| refusal.retry_after).unwrap_or_default());
+        if refusal.is_some_and(Refusal::is_final) {
+            return Err(error);
+        }
+        let Some(left) = patience.checked_sub(wait) else {
+            return Err(error.context("no more tries within --patience"));
+        };
+        eprintln!("  {address}: {error:#}; trying again in {} s", wait.as_secs());
+        std::thread::sleep(wait);
+        (patience, usual) = (left, 2 * usual);
+    }
 }
 
 fn fetch(agent: &Agent, address: &str, path: &Path) -> Result<()> {
-    let body = agent.get(address).call()?.into_body();
+    let response = agent.get(address).call()?;
+    ensure!(response.status().is_success(), Refusal::of(&response));
+    let body = response.into_body();
     let style = ProgressStyle::with_template("  {msg} [{bar:24}] {bytes} {bytes_per_sec}")?
         .progress_chars("=> ");
     let bar = body

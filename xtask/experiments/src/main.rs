@@ -9,6 +9,7 @@ mod tables;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::{Parser, ValueEnum};
@@ -39,6 +40,9 @@ enum Task {
         /// Fetch from a copy at this address, laid out like the folder
         #[arg(long, value_name = "URL")]
         mirror: Option<String>,
+        /// The most seconds to wait, in all, for an address that is busy or cannot be reached
+        #[arg(long, value_name = "SECONDS", default_value_t = 120)]
+        patience: u32,
     },
     /// Compute the tables and figures of the paper and the slides
     ReproduceTables {
@@ -73,7 +77,12 @@ fn run(cli: Cli) -> Result<()> {
         .or_else(|| Some(dirs::cache_dir()?.join("atlas-data")))
         .context("name a folder with --data")?;
     match cli.task {
-        Task::Download { sets, mirror } => download::run(&or_all(sets), &data, mirror.as_deref()),
+        Task::Download { sets, mirror, patience } => download::run(
+            &or_all(sets),
+            &data,
+            mirror.as_deref(),
+            Duration::from_secs(patience.into()),
+        ),
         Task::ReproduceTables { tables, quick, with_peers, python, output } => tables::run(
             &or_all(tables),
             &Lab::new(data, output, quick, python.filter(|_| with_peers))?,

@@ -12,6 +12,8 @@ use sha2::{Digest, Sha256};
 
 const UCI: &str = "https://archive.ics.uci.edu/ml/machine-learning-databases";
 const USPS: &str = "https://hastie.su.domains/ElemStatLearn/datasets";
+/// It is reported to be gone, so the Internet Archive's copy is tried first.
+const YALE: &str = "http://vision.ucsd.edu/extyaleb/CroppedYaleBZip/CroppedYale.zip";
 const MNIST: [&str; 2] =
     ["https://ossci-datasets.s3.amazonaws.com/mnist", "http://yann.lecun.com/exdb/mnist"];
 
@@ -178,7 +180,8 @@ impl Set {
             Self::Yaleb => vec![Source {
                 path: yale::ORIGINALS.to_owned(),
                 addresses: vec![
-                    "http://vision.ucsd.edu/extyaleb/CroppedYaleBZip/CroppedYale.zip".to_owned(),
+                    format!("https://web.archive.org/web/20220127084451id_/{YALE}"),
+                    YALE.to_owned(),
                 ],
                 content: Content::Faces,
             }],

@@ -75,7 +75,14 @@ fn faces(people: usize) -> Vec<u8> {
 fn failures_leave_no_file() {
     let cases = [
         ("semeion", reply("404 Not Found", b""), "404", 1),
-        ("semeion", reply("503 Busy", b""), "503", 3),
+        ("semeion", reply("503 Busy", b""), "503 Service Unavailable; trying again in 2 s", 3),
+        ("semeion", reply("429 Slow\r\nRetry-After: 2", b""), "again in 2 s", 2),
+        (
+            "semeion",
+            reply("503 Busy\r\nRetry-After: Fri, 31 Dec 2100 23:59:59 GMT", b""),
+            "--patience",
+            1,
+        ),
         ("semeion", cut(reply("200 OK", &b"1 0\n".repeat(99))), "trying again", 3),
         ("semeion", reply("200 OK", b"1 0\n0 1\n"), "digest", 1),
         ("letter", reply("200 OK", b"<html>Sign in</html>"), "the content is wrong", 1),
@@ -85,7 +92,7 @@ fn failures_leave_no_file() {
         let (folder, (mirror, requests)) =
             (tempfile::tempdir().unwrap(), serve(move |_, _| answer.clone()));
         let (succeeded, said) =
-            run(&format!("download {set} {mirror}"), folder.path(), folder.path());
+            run(&format!("download {set} {mirror} --patience 3"), folder.path(), folder.path());
         assert!(!succeeded && said.contains(message), "{said}");
         assert_eq!(
             (requests.load(Ordering::SeqCst), files_in(&folder.path().join(set))),
