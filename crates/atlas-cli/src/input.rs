@@ -11,6 +11,9 @@ use atlas_report::ImageShape;
 
 use crate::console::Console;
 
+/// The most columns that warnings name.
+const LISTED: usize = 20;
+
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(crate) enum YesNo {
     Yes,
@@ -148,11 +151,19 @@ impl InputOptions {
             console.step("reading", rows, None);
             ControlFlow::Continue(())
         };
-        let table = Table::read_observed(paths, &self.read_options(), like, observe)?;
+        let mut table = Table::read_observed(paths, &self.read_options(), like, observe)?;
         if like.is_none() || self.has_row_output {
             warn_of_left_out(&table.left_out, self.has_row_output, console);
         }
         let chooses_features = like.is_none() && self.columns.is_empty();
+        let empty = if chooses_features { table.drop_empty_columns() } else { Vec::new() };
+        if !empty.is_empty() {
+            let numbers: Vec<usize> = empty.iter().take(LISTED).map(|at| at + 1).collect();
+            console.warn(&format!(
+                "columns without any value are not features: {}, such as {numbers:?}",
+                empty.len()
+            ));
+        }
         let counting = if chooses_features { table.counting_columns() } else { Vec::new() };
         for position in counting.into_iter().take(3) {
             console.warn(&format!(
@@ -171,7 +182,6 @@ pub(crate) fn warn_of_left_out(
     has_row_output: bool,
     console: &Console,
 ) {
-    const LISTED: usize = 20;
     let hint = if has_row_output { "; --id-column carries it to the output" } else { "" };
     for (position, column) in left_out.iter().take(LISTED) {
         let name = column.name.as_ref().map_or_default(|name| format!(" ({name:?})"));

@@ -47,7 +47,9 @@ pub enum Fault {
     NoRows,
     #[error("there is no column of numbers to use")]
     NoFeatures,
-    #[error("this is not in a format that is read, or it is UTF-16 without a byte-order mark")]
+    #[error(
+        "it has NUL bytes, so it is no text or is UTF-16 without a byte-order mark; nor is it in another format that is read"
+    )]
     UnknownFormat,
     #[error("this is {0}")]
     OtherFormat(&'static str),

@@ -118,23 +118,32 @@ struct List {
 }
 
 /// The only column that holds anything, else the one that is called the labels, else the only one
-/// that is no index. With it comes whether its header was needed to find it.
-fn label_column(sample: &[Record]) -> Result<(usize, bool), Fault> {
+/// that is no index. With it comes the place of the header, if that was needed to find it.
+fn label_column(sample: &[Record]) -> Result<(usize, Option<usize>), Fault> {
     let width = sample.iter().map(Record::width).max().unwrap_or(0);
-    let is_used = |&at: &usize| sample.iter().any(|line| !line.cell(at).trim_ascii().is_empty());
-    let used: Vec<usize> = (0..width).filter(is_used).collect();
-    let (Some(header), [_, _, ..]) = (sample.iter().find(|line| !line.is_empty()), &used[..])
-    else {
-        return Ok((used.first().copied().unwrap_or(0), false));
-    };
-    let name = |at: usize| label_of(Cell::Text(header.cell(at)));
-    let only = |is_wanted: fn(&str) -> bool| {
-        let mut found = used.iter().copied().filter(|&at| is_wanted(&name(at)));
+    let is_filled = |line: &Record, at: usize| !line.cell(at).trim_ascii().is_empty();
+    let used: Vec<usize> =
+        (0..width).filter(|&at| sample.iter().any(|line| is_filled(line, at))).collect();
+    if used.len() < 2 {
+        return Ok((used.first().copied().unwrap_or(0), None));
+    }
+    let only = |header: &Record, is_wanted: fn(&str) -> bool| {
+        let mut found =
+            used.iter().copied().filter(|&at| is_wanted(&label_of(Cell::Text(header.cell(at)))));
         found.next().filter(|_| found.next().is_none())
     };
-    let found =
-        only(is_label_name).or_else(|| only(|name| !name.is_empty() && !is_identifier_name(name)));
-    found.map(|at| (at, true)).ok_or(Fault::ManyLabelColumns)
+    // A title fills the first column alone.
+    let mut full = sample
+        .iter()
+        .enumerate()
+        .filter(|(_, line)| used[1..].iter().any(|&at| is_filled(line, at)));
+    let named =
+        full.clone().take(2).find_map(|(top, line)| Some((only(line, is_label_name)?, Some(top))));
+    let beside_index = || {
+        let (top, line) = full.next()?;
+        Some((only(line, |name| !name.is_empty() && !is_identifier_name(name))?, Some(top)))
+    };
+    named.or_else(beside_index).ok_or(Fault::ManyLabelColumns)
 }
 
 impl List {
@@ -148,7 +157,8 @@ impl List {
         while sample.len() < SAMPLE_LINES && next(&mut record)? {
             sample.push(record.clone());
         }
-        let (column, is_table) = label_column(&sample)?;
+        let (column, header) = label_column(&sample)?;
+        let is_table = header.is_some();
         let mut list = Self { lines: Vec::new(), filled: 0, is_table, may_end_early: false };
         let mut add = |record: &Record| {
             if !is_table
@@ -165,7 +175,7 @@ impl List {
             list.filled = if record.is_empty() { list.filled } else { list.lines.len() };
             Ok(())
         };
-        sample.iter().try_for_each(&mut add)?;
+        sample[header.unwrap_or(0)..].iter().try_for_each(&mut add)?;
         while next(&mut record)? {
             add(&record)?;
         }

@@ -122,6 +122,21 @@ impl Table {
         Ok(ControlFlow::Continue(()))
     }
 
+    /// Takes out the features that have no value in any row, unless all are so, and returns their
+    /// positions in the first file.
+    pub fn drop_empty_columns(&mut self) -> Vec<usize> {
+        let (empty, count) = (self.values.empty_columns(), self.features.count());
+        if empty.is_empty() || empty.len() == count {
+            return Vec::new();
+        }
+        let is_kept = |at: usize| empty.binary_search(&at).is_err();
+        let positions = empty.iter().map(|&at| self.features.positions()[at]).collect();
+        let kept: Vec<usize> = (0..count).filter(|&at| is_kept(at)).collect();
+        self.values = std::mem::replace(&mut self.values, Values::new(0)).select(&kept);
+        self.features = self.features.clone().retain(is_kept);
+        positions
+    }
+
     /// The features, by position in the first file, that go up by one from each row to the next,
     /// as row numbers do.
     pub fn counting_columns(&self) -> Vec<usize> {

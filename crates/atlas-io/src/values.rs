@@ -24,6 +24,11 @@ pub struct Values {
     has_sparse_rows: bool,
 }
 
+fn pick(rows: impl Points, kept: &[usize]) -> Matrix<f64> {
+    let all = rows.gather(&Vec::from_iter(0..rows.shape().0 as u32));
+    Matrix::from_fn(all.rows(), kept.len(), |row, at| all[(row, kept[at])])
+}
+
 impl Values {
     pub(crate) fn new(columns: usize) -> Self {
         Self { blocks: Vec::new(), starts: Vec::new(), rows: 0, columns, has_sparse_rows: false }
@@ -54,6 +59,37 @@ impl Values {
         self.starts.push(self.rows);
         self.rows += rows.rows();
         bytes
+    }
+
+    /// The columns in which every value is missing. Sparse rows are not searched.
+    pub(crate) fn empty_columns(&self) -> Vec<usize> {
+        if self.has_sparse_rows {
+            return Vec::new();
+        }
+        let (mut empty, mut cells) = (Vec::from_iter(0..self.columns), vec![0.0; self.columns]);
+        for row in 0..self.rows {
+            if empty.is_empty() {
+                break;
+            }
+            self.read_row(row, &mut cells);
+            empty.retain(|&at| cells[at].is_nan());
+        }
+        empty
+    }
+
+    /// Only these columns, one block at a time so that the table is never held twice.
+    pub(crate) fn select(self, kept: &[usize]) -> Self {
+        let mut all = Self::new(kept.len());
+        for block in self.blocks {
+            let rows = match block {
+                Block::Bytes(block) => pick(block.view(), kept),
+                Block::Singles(block) => pick(block.view(), kept),
+                Block::Doubles(block) => pick(block.view(), kept),
+                Block::Sparse(block) => pick(block, kept),
+            };
+            all.push(Rows::Dense(rows.view()));
+        }
+        all
     }
 
     /// A row's block, and its place in it.

@@ -54,7 +54,8 @@ libfuzzer_sys::fuzz_target!(
     |bytes: &[u8]| {
         let path = FOLDER.path().join("input").with_extension(&*FORMAT);
         if *FORMAT == "atlas" {
-            return _ = bytes.get(24..).map(model);
+            _ = bytes.get(24..).map(model);
+            return;
         }
         fs::write(&path, bytes).unwrap();
         let motion = |path: &Path, skeleton: Option<&Path>| {

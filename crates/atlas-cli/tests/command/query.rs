@@ -49,3 +49,14 @@ fn queries_match_columns_by_name_and_name_their_own() {
     desk.assert_fails("locate model other.csv", 1, "\"y\" is needed");
     desk.assert_fails("impute model new.csv -o new.csv", 2, "would overwrite");
 }
+
+#[test]
+fn an_empty_column_is_no_feature_and_is_copied() {
+    let desk = Desk::new();
+    desk.write("table.csv", &parabola());
+    let wider: String = parabola().lines().map(|line| line.replacen(',', ",,", 1) + "\n").collect();
+    desk.write("more.csv", &wider.replacen(",,", ",remarks,", 1));
+    assert_eq!(desk.summary("fit more.csv -o model"), desk.summary("fit table.csv -o plain"));
+    assert!(desk.run("impute model more.csv").starts_with("id,remarks,x,note,y\n000,,0.000,"));
+    desk.assert_fails("fit more.csv --columns remarks,x -o model", 1, "column 2 has no values");
+}

@@ -24,6 +24,7 @@ const ROW_NOUNS: [&str; 16] = [
 
 /// Judges by a column's name and its first cells: NaN for a gap, and `None` for a word.
 pub(super) fn kind_of_numbers(name: &str, cells: impl Iterator<Item = Option<f64>>) -> ColumnKind {
+    let name = name.trim();
     let is_row_noun = ROW_NOUNS.contains(&name.to_lowercase().trim_end_matches('.'));
     let identifies = || {
         let given: Vec<f64> = cells.flatten().filter(|x| !x.is_nan()).collect();

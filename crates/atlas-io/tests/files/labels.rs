@@ -23,6 +23,7 @@ fn labels_read_alike_from_any_form() {
         b"digit\r7\r\r-1".to_vec(),
         b",kind\n0,7\n1,\n\n2,-1\n".to_vec(),
         b"id;p_7;Class\na;0,5;7\nb;0,1;\nc;0,2;-1\n".to_vec(),
+        b"# Exported\nReport,\n,\nid,kind\n4,7\n5,\n6,-1\n".to_vec(),
         b"7,\n,\n-1,\n".to_vec(),
         gzip(b"\"7\"\n\"\"\n\"-1\""),
         npy("<f8", "False", "(3,)", &doubles),

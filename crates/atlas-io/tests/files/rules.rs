@@ -61,6 +61,11 @@ fn a_header_of_numbers_is_found_or_asked_about() {
             (cells(0, 3), 273)
         );
     }
+    assert!(
+        read(table("#DIV/0!,1.5,2\n", |_, row| row))
+            .unwrap_err()
+            .contains("line 1 (row 1), column 1")
+    );
     // The names of an earlier file settle it.
     let both = ["\"0\",\"2\",\"5\"\n", "0,2,5\n"].map(|header| table(header, |_, row| row));
     assert_eq!(
@@ -98,12 +103,14 @@ fn a_row_of_separators_is_a_row_of_gaps_but_at_the_end_of_a_full_table() {
         (",,\n1.5,2,7\n4,5,2\n", (3, 0)),
         ("NaN,NaN,NaN\n1.5,2,7\n", (2, 0)),
         ("a,b,c\n,,\n", (1, 0)),
-        ("a,b,c\n1,,3\n,,\n", (2, 0)),
+        ("a,b,c\n1,,3\n,,\n", (1, 1)),
+        ("a,b,c\n1,,\n,5,6\n,,\n", (3, 1)),
+        ("a,b,c\n,,\n4,5,6\n,,\n", (3, 0)),
         ("a,b,c\n1,2,3\n,,\n,,\n", (1, 1)),
     ] {
         assert_eq!(rows(text), expected, "{text:?}");
     }
-    assert_eq!(rows(&format!("a,b\n{}1,\n,\n", "1,2\n".repeat(200_000))), (200_002, 0));
+    assert_eq!(rows(&format!("a,b\n{}1,\n,2\n,\n", "1,2\n".repeat(200_000))), (200_003, 1));
 }
 
 #[test]

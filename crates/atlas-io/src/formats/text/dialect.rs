@@ -90,7 +90,12 @@ impl Text {
     /// The separator that is in every line of a list of labels, since a label may hold any.
     pub(crate) fn label_delimiter(&self) -> Result<u8, Fault> {
         for delimiter in *b"\t;," {
-            if self.cut(delimiter)?.records.iter().all(|record| record.width() > 1) {
+            let is_remark = |record: &&Record| {
+                record.cell(0).starts_with(b"#") || record.cell(0).starts_with(b"sep=")
+            };
+            let sample = self.cut(delimiter)?;
+            let widths = sample.records.iter().skip_while(is_remark).map(Record::width);
+            if widths.min().is_some_and(|least| least > 1) {
                 return Ok(delimiter);
             }
         }

@@ -95,7 +95,10 @@ impl Survey<'_> {
     fn is_comment(&self, record: &Record) -> bool {
         let is_data =
             || record.width() >= self.sample.width && matches!(self.count(record), (0, 1..));
-        record.cell(0).starts_with(b"#") && !record.is_quoted && !is_data()
+        // A spreadsheet's errors, such as `#DIV/0!`, are cells.
+        let is_error = matches!(record.cell(0), [b'#', b'A'..=b'Z', .., b'!' | b'?'])
+            && !record.cell(0).contains(&b' ');
+        record.cell(0).starts_with(b"#") && !is_error && !record.is_quoted && !is_data()
     }
 
     /// The number of columns up to the last that holds anything.
@@ -116,7 +119,9 @@ impl Survey<'_> {
 
     fn names(&self, at: usize) -> Vec<String> {
         let (record, width) = (&self.sample.records[at], self.sample.width);
-        let is_exact = record.is_quoted && self.below(at).any(|row| !row.is_quoted);
+        let is_exact = self.delimiter.is_some()
+            && record.is_quoted
+            && self.below(at).any(|row| !row.is_quoted);
         let name = |cell| {
             let name = String::from_utf8_lossy(unguarded(cell));
             if is_exact { name.into_owned() } else { name.trim().to_owned() }

@@ -46,6 +46,6 @@ pub(super) fn open_records(
     let decimal = options.decimal.map_or_else(|| sample.decimal(), Ok)?;
     let mut source = TextSource::new(sample.records, supply, layout.columns.len(), decimal);
     source.is_verbatim = delimiter.is_some();
-    *source.has_gaps.get_mut() = options.keep_empty_rows;
+    source.keeps_empty_rows = options.keep_empty_rows;
     Ok((Box::new(source), Shape { columns: layout.columns, ..Shape::default() }))
 }

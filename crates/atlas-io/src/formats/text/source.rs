@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
@@ -24,8 +25,12 @@ pub(crate) struct TextSource {
     waiting: Range<u64>,
     /// The lines of empty rows that are the next to be read.
     due: Range<u64>,
-    /// Whether the table has shown that it writes a missing value as nothing.
-    pub(super) has_gaps: AtomicBool,
+    /// Whether empty rows at the end are data, as they are once the table has had one.
+    pub(super) keeps_empty_rows: bool,
+    /// Whether each feature has had an empty cell, if any has.
+    gaps: OnceLock<Vec<AtomicBool>>,
+    /// The empty rows at the end that were kept because every feature has.
+    kept: u64,
     has_rows: bool,
     /// The rows read last, and spare ones whose memory is kept.
     rows: Vec<Record>,
@@ -46,7 +51,9 @@ impl TextSource {
             is_verbatim: false,
             waiting: 0..0,
             due: 0..0,
-            has_gaps: AtomicBool::new(false),
+            keeps_empty_rows: false,
+            gaps: OnceLock::new(),
+            kept: 0,
             has_rows: false,
             rows: Vec::new(),
         }
@@ -68,10 +75,15 @@ impl TextSource {
                 *record = next;
             } else if !self.supply.read(record)? {
                 // Gaps show when the features of a batch are read, so this waits for the next one.
-                let are_rows = place == 0 && (*self.has_gaps.get_mut() || !self.has_rows);
-                if !are_rows || self.waiting.is_empty() {
+                let is_sure = self.keeps_empty_rows || !self.has_rows;
+                let all_have_gaps = self
+                    .gaps
+                    .get()
+                    .is_some_and(|gaps| gaps.iter().all(|gap| gap.load(Ordering::Relaxed)));
+                if place > 0 || self.waiting.is_empty() || !(is_sure || all_have_gaps) {
                     return Ok(false);
                 }
+                self.kept = if is_sure { 0 } else { self.waiting.end - self.waiting.start };
                 self.due = std::mem::take(&mut self.waiting);
                 continue;
             }
@@ -87,7 +99,7 @@ impl TextSource {
             } else {
                 self.ahead.push_front(std::mem::take(record));
                 self.due = std::mem::take(&mut self.waiting);
-                *self.has_gaps.get_mut() = true;
+                self.keeps_empty_rows = true;
             }
         }
     }
@@ -121,8 +133,16 @@ impl Source for TextSource {
             has_gap |= cell.is_empty();
             *out = self.decimal.parse(cell).unwrap_or(f64::INFINITY);
         }
-        if has_gap && !self.has_gaps.load(Ordering::Relaxed) {
-            self.has_gaps.store(true, Ordering::Relaxed);
+        if has_gap {
+            let gaps =
+                self.gaps.get_or_init(|| Vec::from_fn(positions.len(), |_| AtomicBool::new(false)));
+            let is_new = |(gap, at): &(&AtomicBool, &usize)| {
+                !gap.load(Ordering::Relaxed) && record.cell(**at).is_empty()
+            };
+            gaps.iter()
+                .zip(positions)
+                .filter(is_new)
+                .for_each(|(gap, _)| gap.store(true, Ordering::Relaxed));
         }
     }
 
@@ -135,9 +155,11 @@ impl Source for TextSource {
     }
 
     fn passed_over(&self) -> Option<String> {
-        let count = self.waiting.end - self.waiting.start;
-        let at_end =
-            || format!("rows at the end with nothing but separators were passed over: {count}");
-        (count > 0).then(at_end).or_else(|| self.supply.passed_over())
+        let (count, fate) = match (self.waiting.end - self.waiting.start, self.kept) {
+            (0, 0) => return self.supply.passed_over(),
+            (0, kept) => (kept, "read as missing values"),
+            (count, _) => (count, "passed over"),
+        };
+        Some(format!("rows at the end with nothing but separators were {fate}: {count}"))
     }
 }
