@@ -71,6 +71,9 @@ pub(crate) struct InputOptions {
     /// The file's rows are the features, as in genes × cells; its header becomes the column `id`
     #[arg(long)]
     transpose: bool,
+    /// With --transpose: whether a first column of numbers holds the features' names
+    #[arg(long, requires = "transpose")]
+    row_names: Option<YesNo>,
     /// The sheet of a spreadsheet, by name or number [default: the only one with data]
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
@@ -82,6 +85,8 @@ pub(crate) struct InputOptions {
     first_index: Option<u8>,
     #[arg(skip)]
     labels: Option<String>,
+    #[arg(skip)]
+    key: Option<String>,
     #[arg(skip)]
     own_labels: bool,
     #[arg(skip)]
@@ -103,6 +108,11 @@ impl InputOptions {
         Self { labels_may_be_feature: true, ..self.with_labels(labels) }
     }
 
+    /// Also reads this column, if there is one, to match the rows with a file of labels.
+    pub(crate) fn with_key(self, key: Option<&str>) -> Self {
+        Self { key: key.map(String::from), ..self }
+    }
+
     /// Checks columns without names against these rows of a model.
     pub(crate) fn with_examples(self, examples: impl Into<Option<Examples>>) -> Self {
         Self { examples: examples.into().map(Arc::new), ..self }
@@ -122,6 +132,8 @@ impl InputOptions {
             labels: self.labels.as_deref().map(ColumnSet::from),
             labels_may_be_feature: self.labels_may_be_feature,
             own_labels: self.own_labels,
+            key: self.key.clone(),
+            row_names: self.row_names.map(bool::from),
             sheet: self.sheet.clone(),
             examples: self.examples.clone(),
             ids: set(&self.id_column),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use atlas_core::Points;
-use atlas_io::{Fault, Table, plain_label};
+use atlas_io::{Fault, LabelFile, Table, plain_label};
 use atlas_kernel::Labels;
 
 use crate::UsageError;
@@ -33,24 +33,57 @@ pub(crate) struct LabelOptions {
     unlabelled: Vec<String>,
 }
 
+/// The files of labels that the options name, read before the data since they say what to read of it.
+pub(crate) struct LabelSource<'a> {
+    options: &'a LabelOptions,
+    files: Vec<LabelFile>,
+}
+
 impl LabelOptions {
+    pub(crate) fn open(&self) -> Result<LabelSource<'_>> {
+        let files = self.labels.iter().map(|path| LabelFile::read(path));
+        Ok(LabelSource { options: self, files: files.collect::<Result<_, _>>()? })
+    }
+}
+
+impl LabelSource<'_> {
+    /// The column by which the files name their rows.
+    pub(crate) fn key(&self) -> Option<&str> {
+        self.files
+            .first()?
+            .key()
+            .filter(|&key| self.files.iter().all(|file| file.key() == Some(key)))
+    }
+
     /// The label of each row of data files with these lengths, if labels were asked for; empty
-    /// where a row has none. `in_column` are those read with the data.
+    /// where a row has none. `in_column` and `keys` were read with the data.
     pub(crate) fn resolve(
         &self,
         in_column: Option<Vec<String>>,
+        keys: &[String],
         file_rows: &[usize],
     ) -> Result<Option<Vec<String>>> {
         let total = file_rows.iter().sum();
-        let options = atlas_io::LabelOptions { header: self.label_header.map(bool::from) };
-        let mut labels = match &self.labels[..] {
+        let read = |file: &LabelFile, start: usize, rows: usize| {
+            if keys.len() == total {
+                file.by_key(&keys[start..start + rows])
+            } else {
+                file.in_order(rows, self.options.label_header.map(bool::from))
+            }
+        };
+        let mut labels = match &self.files[..] {
             [] => match in_column {
                 Some(labels) => labels,
                 None => return Ok(None),
             },
-            [only] => match options.read(only, total) {
-                Err(error) if matches!(error.fault, Fault::LabelCount { .. }) => {
-                    options.read(only, file_rows[0]).map_err(|_| error)?
+            [only] => match read(only, 0, total) {
+                Err(error)
+                    if matches!(
+                        error.fault,
+                        Fault::LabelCount { .. } | Fault::RepeatedKey { .. }
+                    ) =>
+                {
+                    read(only, 0, file_rows[0]).map_err(|_| error)?
                 }
                 all => all?,
             },
@@ -59,16 +92,17 @@ impl LabelOptions {
                     UsageError("there are more label files than data files".to_owned()).into()
                 );
             }
-            files => files
-                .iter()
-                .zip(file_rows)
-                .map(|(file, &rows)| options.read(file, rows))
-                .collect::<Result<Vec<_>, _>>()?
-                .concat(),
+            files => {
+                let mut all = Vec::new();
+                for (file, &rows) in files.iter().zip(file_rows) {
+                    all.extend(read(file, all.len(), rows)?);
+                }
+                all
+            }
         };
         labels.resize(total, String::new());
         let unlabelled: Vec<String> =
-            self.unlabelled.iter().map(|label| plain_label(label)).collect();
+            self.options.unlabelled.iter().map(|label| plain_label(label)).collect();
         let means_none = |label: &&mut String| {
             !unlabelled.is_empty() && unlabelled.contains(&plain_label(label))
         };

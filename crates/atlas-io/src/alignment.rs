@@ -51,7 +51,12 @@ impl Examples {
         value: impl Fn(usize, usize) -> f64 + Sync,
     ) -> Option<Vec<usize>> {
         let (width, count) = (features.file_width, features.count());
-        if rows < FEWEST_ROWS || self.rows.rows() < FEWEST_ROWS || self.rows.columns() != count {
+        // Without a spare column, rows that fit elsewhere are outliers, such as a spectrum that has moved.
+        if width <= count
+            || rows < FEWEST_ROWS
+            || self.rows.rows() < FEWEST_ROWS
+            || self.rows.columns() != count
+        {
             return None;
         }
         let own = |&at: &u32| self.distance(self.rows.row(at as usize), Some(at as usize));
@@ -77,7 +82,7 @@ impl Examples {
         if assumed.iter().filter(|&&distance| distance > CLEARLY * spacing).count() < needed {
             return None;
         }
-        let spare = width - count.min(width);
+        let spare = width - count;
         let shifted = |shift: usize| {
             features.positions().iter().map(|at| (at + shift) % width).collect::<Vec<_>>()
         };

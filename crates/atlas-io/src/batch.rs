@@ -135,6 +135,12 @@ impl<'a> Batch<'a> {
             .transpose()
     }
 
+    /// Each row's cell in the column [`ReadOptions::key`](crate::ReadOptions::key), if the file has it.
+    pub fn keys(&self) -> Option<Vec<String>> {
+        let column = self.reader.key_column?;
+        Some(Vec::from_fn(self.values.rows(), |row| label_of(self.cell(row, column))))
+    }
+
     /// The cells that name the rows.
     pub fn ids(&self) -> Ids {
         let mut ids = Ids::default();

@@ -35,13 +35,21 @@ impl<'a> Cell<'a> {
     }
 }
 
+/// A name or a label. A byte that is no UTF-8 counts as Latin-1, so that different words stay so.
+pub(crate) fn text_of(bytes: &[u8]) -> String {
+    let letters = |chunk: std::str::Utf8Chunk<'_>| {
+        [chunk.valid().to_owned(), chunk.invalid().iter().copied().map(char::from).collect()]
+    };
+    bytes.utf8_chunks().flat_map(letters).collect()
+}
+
 /// The text of a cell that holds a label. `3`, `3.0` and `3.0e+00` are one label, and NaN is none.
 pub(crate) fn label_of(cell: Cell<'_>) -> String {
     let number = match cell {
         Cell::Number(value) => value,
         Cell::Whole(value) => return value.to_string(),
         Cell::Verbatim(text) | Cell::Text(text) => {
-            let text = String::from_utf8_lossy(unguarded(text.trim_ascii()));
+            let text = text_of(unguarded(text.trim_ascii()));
             match (text.trim(), text.trim().parse::<f64>()) {
                 // As programs write it. `Nan` is a name.
                 ("NaN" | "nan" | "NAN" | "-nan", _) => f64::NAN,

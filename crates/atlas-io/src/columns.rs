@@ -118,6 +118,20 @@ impl<'a> NameIndex<'a> {
         }
     }
 
+    /// A model of format 1 may have U+FFFD in a name, for each letter that was not in UTF-8.
+    fn find_garbled(&self, name: &str) -> Option<usize> {
+        let is_same = |own: &str| {
+            own.chars().count() == name.chars().count()
+                && own
+                    .chars()
+                    .zip(name.chars())
+                    .all(|(own, old)| own == old || old == char::REPLACEMENT_CHARACTER)
+        };
+        let mut found = (0..self.columns.len())
+            .filter(|&at| self.columns[at].name.as_deref().is_some_and(is_same));
+        found.next().filter(|_| found.next().is_none())
+    }
+
     /// A name wins over a number.
     fn one(&self, word: &str) -> Result<Option<usize>, Fault> {
         let numbered = word.parse().ok().filter(|number| (1..=self.columns.len()).contains(number));
@@ -251,8 +265,12 @@ impl Features {
             && wanted != offered
         {
             let names = NameIndex::new(&columns[..file_width(columns)]);
-            let find =
-                |name: &String| names.find(name)?.ok_or_else(|| Fault::AbsentFeature(name.clone()));
+            let find = |name: &String| {
+                names
+                    .find(name)?
+                    .or_else(|| names.find_garbled(name))
+                    .ok_or_else(|| Fault::AbsentFeature(name.clone()))
+            };
             return match wanted.iter().map(find).collect() {
                 Ok(positions) => Ok(Self::at(positions, columns)),
                 Err(_) if explicitly && fits => Ok(chosen),

@@ -82,6 +82,27 @@ pub enum Fault {
          pass --columns {found}, or --columns {assumed} if the file is as it should be"
     )]
     Misplaced { assumed: String, found: String },
+    #[error("it gives different labels to {key:?} in its column {name:?}")]
+    RepeatedKey { name: String, key: String },
+    #[error(
+        "its column {name:?} has none of the data's values: it has {labels:?} where the data has {data:?}"
+    )]
+    OtherKeys { name: String, labels: String, data: String },
+    #[error(
+        "its first column could be names or data; say which with --row-names yes or --row-names no"
+    )]
+    AmbiguousRowNames,
+    #[error(
+        "line {line}: the point in {text:?} may or may not be a decimal mark; \
+         pass --decimal point if it is, and save the file without grouping of thousands if it is not"
+    )]
+    AmbiguousPoint { line: u64, text: String },
+    #[error(
+        "line {line} looks like a second line of names, or like units; \
+         pass --header yes to keep the first, or --skip-lines {} to keep the second",
+        line - 1
+    )]
+    SecondHeader { line: u64 },
     #[error(
         "its first entry, {0:?}, could be a header or the first label; say which with --label-header yes or --label-header no"
     )]
@@ -147,10 +168,12 @@ pub enum Fault {
     UnknownExtension,
     #[error("an NPY file cannot hold the text {0:?}; write CSV instead")]
     TextInArray(String),
-    #[error("there are {labels} labels for {rows} rows")]
+    #[error(
+        "there are {labels} labels for {rows} rows; a row without one needs an empty line, or the file a column of the data's ids"
+    )]
     LabelCount { labels: usize, rows: usize },
     #[error(
-        "labels must be one column, but there are several and none is called label, class or target"
+        "labels must be one column, but there are several; give the file a header that calls just one of them label"
     )]
     ManyLabelColumns,
     #[error("it is longer than the limit of {limit} bytes")]

@@ -25,6 +25,7 @@ mod options;
 mod quoting;
 mod reader;
 mod table;
+mod totals;
 mod values;
 mod writer;
 
@@ -37,7 +38,7 @@ pub use columns::{Column, ColumnKind, ColumnSet, Features};
 pub use error::{Fault, IoError, Place};
 pub use formats::Decimal;
 pub use input::{decode_text, read_bytes, would_read};
-pub use labels::{LabelOptions, read_labels};
+pub use labels::{LabelFile, read_labels};
 pub use options::ReadOptions;
 pub use quoting::{formula_guard, unguarded};
 pub use reader::TableReader;

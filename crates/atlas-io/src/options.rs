@@ -19,8 +19,13 @@ pub struct ReadOptions {
     pub own_labels: bool,
     /// Columns that name the rows. They are no features either.
     pub ids: Option<ColumnSet>,
+    /// A column whose cells are read to match the rows with a [`LabelFile`](crate::LabelFile)'s, if
+    /// the file has it and it is no feature.
+    pub key: Option<String>,
     /// Whether the file's rows are the features, and its columns the items.
     pub transpose: bool,
+    /// Whether the first column of such a file holds names, if that is one of numbers.
+    pub row_names: Option<bool>,
     /// The sheet of a spreadsheet, by name or by number from 1.
     pub sheet: Option<String>,
     /// Rows like the training ones, by which columns that are matched by position are checked.

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use atlas_linalg::{MatrixView, Points, SparseMatrix};
 use rayon::prelude::*;
 
-use crate::columns::{Origin, spell};
+use crate::columns::{Origin, fold, spell};
 use crate::error::excerpt;
-use crate::formats::{self, Opened, Shape, Source};
+use crate::formats::{self, CellContent, Opened, Shape, Source};
+use crate::totals::Totals;
 use crate::{
     Batch, Column, ColumnKind, ColumnSet, Decimal, Examples, Fault, Features, IoError, Place,
     ReadOptions, Rows,
@@ -32,6 +33,7 @@ pub struct TableReader {
     pub(crate) shape: Shape,
     pub(crate) label_columns: Vec<usize>,
     pub(crate) id_columns: Vec<usize>,
+    pub(crate) key_column: Option<usize>,
     features: Features,
     left_out: Vec<(usize, Column)>,
     /// Columns that began empty, and must stay so.
@@ -39,8 +41,7 @@ pub struct TableReader {
     allow_missing: bool,
     rows_before: u64,
     held: Held,
-    /// The sum of the first feature so far, by which a row of totals is known.
-    running_sum: f64,
+    totals: Totals,
     /// Until the first batch has been checked against them.
     examples: Option<Arc<Examples>>,
 }
@@ -123,7 +124,12 @@ impl TableReader {
             ) && !is_named[at]
                 && places[at].is_none()
         };
+        let is_key = |&at: &usize| {
+            places[at].is_none()
+                && columns[at].name.as_deref().map(fold) == options.key.as_deref().map(fold)
+        };
         Ok(Self {
+            key_column: options.key.as_ref().and_then(|_| (0..columns.len()).find(is_key)),
             left_out: (0..columns.len())
                 .filter(is_left_out)
                 .map(|at| (at, columns[at].clone()))
@@ -142,7 +148,7 @@ impl TableReader {
             label_columns,
             id_columns,
             rows_before: 0,
-            running_sum: 0.0,
+            totals: Totals::default(),
             examples: options.examples.clone().filter(|_| is_by_position),
         })
     }
@@ -266,22 +272,17 @@ impl TableReader {
         })
     }
 
-    /// A spreadsheet's row of sums would be a far outlier among the points.
     fn refuse_totals(&mut self, rows: usize) -> Result<(), Fault> {
         for row in 0..rows {
             let (Some(name), Some(line)) = (self.source.cell(row, 0).text(), self.source.line(row))
             else {
                 break;
             };
-            let value = self.rows().get(row, 0);
-            let is_called = |word: &&str| name.trim_ascii().eq_ignore_ascii_case(word.as_bytes());
-            let is_sum = (value - self.running_sum).abs() <= 1e-3 * self.running_sum.abs();
-            if is_sum && ["total", "totals", "grand total", "sum"].iter().any(is_called) {
-                return Err(Fault::Totals { line });
-            }
-            self.running_sum += if value.is_nan() { 0.0 } else { value };
+            let value =
+                |at| if at < self.features.count() { self.rows().get(row, at) } else { f64::NAN };
+            self.totals.add(line, name, std::array::from_fn(value))?;
         }
-        Ok(())
+        if rows == 0 { self.totals.finish() } else { Ok(()) }
     }
 
     pub(crate) fn place(&self, row: usize, column: usize) -> Place {
@@ -294,11 +295,19 @@ impl TableReader {
         match cell.text() {
             Some(text) if cell.number(self.decimal()).is_none() => {
                 let hint = match (place.row, &place.name) {
-                    (1, None) => "; if this line holds column names, pass --header yes",
+                    _ if CellContent::of(text) == CellContent::Number => {
+                        "; numbers must have one decimal mark, and no grouping, currency or per cent sign"
+                    }
+                    (_, Some(name)) if name.as_bytes() == text.trim_ascii() => {
+                        "; the header comes again, so give each table as a file of its own"
+                    }
+                    (1, None) => {
+                        "; if this line holds column names, pass --header yes, and if it is a title, --skip-lines"
+                    }
                     (1, Some(_)) => {
                         "; --drop leaves a column out, and --skip-lines a title above the header"
                     }
-                    _ => "; --drop leaves a column out",
+                    _ => "; mend or empty the cell, or leave the column out with --drop",
                 };
                 Fault::NotANumber { place, text: excerpt(text), hint }
             }

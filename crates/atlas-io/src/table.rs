@@ -21,6 +21,8 @@ pub struct Table {
     pub features: Features,
     /// Each row's label, if labels are read; empty where it has none.
     pub labels: Option<Vec<String>>,
+    /// The rows' cells in the column [`ReadOptions::key`], of the files that have it.
+    pub keys: Vec<String>,
     /// The names of the columns that name the rows.
     pub id_names: Vec<String>,
     /// Their cells.
@@ -76,6 +78,7 @@ impl Table {
             features: reader.features().clone(),
             left_out: reader.left_out().to_vec(),
             labels: None,
+            keys: Vec::new(),
             id_names: reader.id_names(),
             ids: Ids::default(),
             file_rows: Vec::new(),
@@ -108,6 +111,7 @@ impl Table {
                 all.resize(self.values.shape().0, String::new());
                 all.extend(labels);
             }
+            self.keys.extend(batch.keys().into_iter().flatten());
             self.ids.push(&batch);
             bytes += self.values.push(batch.values);
             growth.check(bytes, bytes.min(ROOM_AHEAD)).map_err(|fault| fault.at(&path))?;

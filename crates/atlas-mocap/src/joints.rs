@@ -80,7 +80,8 @@ impl Joints {
             return Ok(Vec::from_fn(self.count(), Some));
         }
         // Capture systems put the subject's name in front, as in `Anna:LKNE`.
-        let bare = |name: &str| key(name.rsplit(':').next().unwrap_or(name));
+        let bare =
+            |name: &str| key(name.rsplit(':').next().unwrap_or(name).trim_matches(['_', '.', '-']));
         let whole: HashMap<String, usize> =
             self.names.iter().map(|name| key(name)).zip(0..).collect();
         let mut short: HashMap<String, Option<usize>> = HashMap::new();

@@ -77,6 +77,18 @@ def test_times_are_nanoseconds_in_any_resolution(kind):
     assert np.array_equal(AtlasImputer().fit_transform(frame), expected)
 
 
+def test_brief_categorical_and_arrow_times():
+    brief = pd.to_timedelta(pd.Series(GAPPED[:, 0]), unit="ns")
+    days = pd.Timestamp(0) + pd.to_timedelta(pd.Series(GAPPED[:, 1]), unit="D")
+    for dates in (
+        days.astype("category"),
+        days.astype("timestamp[s][pyarrow]").astype("date32[pyarrow]"),
+    ):
+        frame = pd.DataFrame({"a": brief, "b": dates, "c": GAPPED[:, 2]})
+        expected = AtlasImputer().fit_transform(GAPPED * [1, 86_400e9, 1])
+        assert np.array_equal(AtlasImputer().fit_transform(frame), expected)
+
+
 def test_an_array_of_dates():
     days = np.where(HIDDEN, np.datetime64("NaT"), ROWS.astype(int).astype("datetime64[D]"))
     expected = AtlasImputer().fit_transform(GAPPED * 86_400e9)
@@ -89,6 +101,11 @@ LABELS = {
     **{f"objects-{mark!r}": (marked(KINDS, UNKNOWN, mark), KINDS) for mark in MARKS},
     "masked": (np.ma.array(np.where(UNKNOWN, 0, KINDS), mask=UNKNOWN), KINDS),
     "masked-text": (np.ma.array(NAMES, mask=UNKNOWN), NAMES),
+    "text": (np.where(UNKNOWN, "nan", NAMES), NAMES),
+    "strings": (
+        np.array(marked(NAMES, UNKNOWN, None), np.dtypes.StringDType(na_object=None)),
+        NAMES,
+    ),
     "list": (marked(NAMES, UNKNOWN, np.nan).tolist(), NAMES),
     **{
         f"{kind}-{truth.dtype}": (pd.Series(marked(truth, UNKNOWN, None), dtype=kind), truth)
@@ -134,7 +151,7 @@ def test_the_gamma_of_svc_is_refused(digits):
         AtlasClassifier(gamma=0.001).fit(*digits)
 
 
-def test_an_empty_column_is_left_out_and_changes_nothing():
+def test_an_empty_column_is_left_out_and_changes_nothing(tmp_path):
     wide = pd.DataFrame(np.insert(GAPPED, 1, np.nan, axis=1), columns=list("wxyz"))
     later = wide.assign(x=1e6)
     with pytest.warns(UserWarning, match=r"no values, and are left out: \['x'\]"):
@@ -146,6 +163,8 @@ def test_an_empty_column_is_left_out_and_changes_nothing():
     assert list(imputer.get_feature_names_out()) == list(
         KNNImputer().fit(wide).get_feature_names_out()
     )
+    imputer.save(tmp_path / "m")
+    assert np.array_equal(AtlasImputer.load(tmp_path / "m").transform(wide), filled)
     assert np.array_equal(kept.transform(wide), np.insert(filled, 1, 0, axis=1))
     assert np.array_equal(atlas.impute(later), np.insert(filled, 1, 1e6, axis=1))
     assert np.array_equal(atlas.score_samples(later), plain.score_samples(GAPPED))

@@ -96,6 +96,16 @@ def test_a_sheet_keeps_its_rows_of_gaps_and_its_notes_do_not_count(command, fram
     command.refuses(f"fit {name} -o m", "line 5 (row 4), column 2")
 
 
+def test_the_labels_of_a_sheet_are_not_shifted_or_cut_short(command, frame):
+    frame.to_csv("rows.csv", index=False)
+    pd.Series([0, 1] * 44 + [0, None]).to_excel("labels.xlsx", index=False)
+    command.refuses("train rows.csv --labels labels.xlsx -o c", "--label-header")
+    words = "train rows.csv --labels labels.xlsx --label-header yes -o c"
+    assert command.summary(words)["labelled"] == 89
+    pd.DataFrame({"label": [0, 1] * 10}).to_excel("labels.xlsx")
+    command.refuses("train rows.csv --labels labels.xlsx -o c", "20 labels for 90 rows")
+
+
 def test_partitions_are_columns_and_parts_must_agree(command, frame):
     frame.assign(kind=np.where(frame["p0"] > 0, "a/b", "c d")).to_parquet(
         "data", partition_cols="kind"

@@ -43,9 +43,11 @@ impl Predict {
             classes.iter().filter(|_| self.probabilities).map(|class| format!("p_{class}"));
         let mut names = Some(["class".to_owned()].into_iter().chain(chances).collect::<Vec<_>>());
 
+        let (source, mut keys) = (self.truth.open()?, Vec::new());
         let options = self
             .input
             .with_labels(self.truth.label_column.clone())
+            .with_key(source.key())
             .with_examples(predictor.examples())
             .read_options();
         let (mut stream, mut predicted, mut in_column) = (
@@ -70,6 +72,7 @@ impl Predict {
                         Some(class) => Cell::Number(prediction.probabilities[(row, class)]),
                     },
                 )?;
+                keys.extend(batch.keys().into_iter().flatten());
                 let labels = batch.labels()?;
                 if labels.is_some() || !self.truth.labels.is_empty() {
                     predicted.extend(prediction.classes);
@@ -81,7 +84,7 @@ impl Predict {
             })?;
         }
         let mut summary = stream.summary();
-        if let Some(truth) = self.truth.resolve(in_column, &stream.file_rows)? {
+        if let Some(truth) = source.resolve(in_column, &keys, &stream.file_rows)? {
             let (mut confusion, mut spellings) = (Confusion::default(), HashMap::new());
             for (truth, &class) in
                 truth.iter().zip(&predicted).filter(|(truth, _)| !truth.is_empty())

@@ -38,13 +38,15 @@ impl Report {
             console,
         )?;
         let model = load_model(&self.model)?;
+        let source = self.labels.open()?;
         let table = self
             .input
             .with_colours(self.labels.label_column.clone())
+            .with_key(source.key())
             .with_examples(model.examples())
             .read(&self.data, Some(model.features()), console)?;
         let rows = table.values.shape().0;
-        let labels = self.labels.resolve(table.labels, &table.file_rows)?;
+        let labels = source.resolve(table.labels, &table.keys, &table.file_rows)?;
         // Names alone, since a report is passed around and a path says too much.
         let names: Vec<_> =
             self.data.iter().filter_map(|path| Some(path.file_name()?.to_string_lossy())).collect();

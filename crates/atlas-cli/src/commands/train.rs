@@ -126,15 +126,18 @@ impl Train {
             console,
         )?;
         let model = self.model.as_deref().map(load_model).transpose()?;
+        let source = self.labels.open()?;
         let input = self
             .input
             .clone()
             .with_labels(self.labels.label_column.clone())
+            .with_key(source.key())
             .with_examples(model.as_ref().map(Model::examples));
         let mut table =
             input.read(&self.data, model.as_ref().map(|model| model.features()), console)?;
-        let labels =
-            self.labels.resolve(table.labels.take(), &table.file_rows)?.ok_or_else(|| {
+        let labels = source
+            .resolve(table.labels.take(), &table.keys, &table.file_rows)?
+            .ok_or_else(|| {
                 crate::UsageError(
                     "say where the labels are, with --labels or --label-column".to_owned(),
                 )

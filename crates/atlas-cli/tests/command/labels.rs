@@ -101,3 +101,18 @@ fn a_label_at_the_other_end_of_a_file_without_names_is_noticed() {
         desk.run("score c far.csv");
     }
 }
+
+#[test]
+fn labels_with_ids_find_their_rows() {
+    let (desk, count) = (Desk::new(), std::cell::Cell::new(0));
+    write(&desk, "t.csv", "id,a,b,c\n", |_, row| {
+        format!("{},{row}", count.replace(count.get() + 1) * 37 % 101)
+    });
+    let mut few: Vec<String> =
+        (0..9).map(|row| format!("{},k{}\n", row * 37 % 101, row % 3)).collect();
+    few.sort();
+    desk.write("few.csv", &format!("ID,kind\n{}", few.concat()));
+    assert_eq!(desk.summary("train t.csv --labels few.csv -o c")["labelled"], 9);
+    assert_eq!(desk.run("predict c t.csv"), format!("class\n{}", "k0\nk1\nk2\n".repeat(30)));
+    assert_eq!(desk.summary("predict c t.csv --labels few.csv -o p.csv")["error"], 0.0);
+}

@@ -7,6 +7,7 @@ use super::identifiers::kind_of_numbers;
 use super::lines::{Lines, whole};
 use super::text::{Record, Supply, TextSource};
 use super::{Opened, Shape, check_shape};
+use crate::cell::text_of;
 use crate::error::excerpt;
 use crate::input::Input;
 use crate::{Column, ColumnKind, Decimal, Fault};
@@ -78,7 +79,7 @@ struct Attribute {
 
 impl Attribute {
     fn parse(mut tokens: Tokens<'_>) -> Result<Self, &'static str> {
-        let name = Some(String::from_utf8_lossy(&tokens.value()?).into_owned());
+        let name = Some(text_of(&tokens.value()?));
         let is_nominal = tokens.take(b'{');
         let word = tokens.value()?;
         let (kind, zero) = match &word.to_ascii_lowercase()[..] {

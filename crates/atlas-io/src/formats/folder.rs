@@ -49,18 +49,18 @@ impl Folder {
         if let Some(counts) = TenX::among(&files, folder)? {
             return Ok(Self::TenX(counts));
         }
-        let (images, mut others): (Vec<_>, Vec<_>) =
+        let (images, others): (Vec<_>, Vec<_>) =
             files.into_iter().partition(|file| ImageFormat::from_path(file).is_ok());
-        if !images.is_empty() {
-            return Ok(Self::Images(images, others));
-        }
-        others.retain(|file| parquet::is_part(file, folder));
-        if others.is_empty() {
-            return Err(Fault::OtherFormat(
+        let parts: Vec<_> =
+            others.iter().filter(|file| parquet::is_part(file, folder)).cloned().collect();
+        // Images may have a table of labels beside them, and a table a plot.
+        match (images.len(), parts.len()) {
+            (0, 0) => Err(Fault::OtherFormat(
                 "a folder without images, Parquet parts or a 10x matrix; to stack the tables in it, name them all",
-            ));
+            )),
+            (pictures, tables) if pictures > tables => Ok(Self::Images(images, others)),
+            _ => Ok(Self::Parquet(parts)),
         }
-        Ok(Self::Parquet(others))
     }
 
     /// The files that are read.

@@ -61,6 +61,11 @@ pub(crate) trait Source: Send + Sync {
         None
     }
 
+    /// Whether it is read by the rules for text, where nothing says which numbers are names.
+    fn is_text(&self) -> bool {
+        false
+    }
+
     fn decimal(&self) -> Decimal {
         Decimal::Point
     }
@@ -155,6 +160,8 @@ fn refusal(start: &[u8]) -> Option<&'static str> {
         "a MAT-file whose header is damaged"
     } else if starts(b"\x89HDF") {
         "an HDF5 file; save its matrix as NPY, NPZ or Matrix Market, or use the Python package"
+    } else if starts(b"{\"") || starts(b"[{\"") {
+        "JSON; save the table as CSV or Parquet"
     } else if starts(b"\xfd7zXZ") {
         "an xz file; decompress it first"
     } else if starts(b"\x89PNG") || starts(b"\xff\xd8\xff") {

@@ -50,7 +50,7 @@ pub(crate) struct Sheet {
     cells: Vec<Stored>,
     text: Vec<u8>,
     has_numbers: bool,
-    /// The first and the last column that hold anything, and the last such row.
+    /// The first and the last column that hold anything, and the last row that does.
     columns: Option<(u32, u32)>,
     last_row: u32,
     growth: Growth,
@@ -139,14 +139,14 @@ impl Supply for Sheet {
     /// A row that stores no cell is a blank line, and one whose cells are empty a row of gaps.
     fn read(&mut self, record: &mut Record) -> Result<bool, Fault> {
         let (row, start) = self.next;
-        let Some((first, last)) = self.columns.filter(|_| row <= self.last_row) else {
+        let Some((first, last)) = self.columns.filter(|_| start < self.cells.len()) else {
             return Ok(false);
         };
         let count = self.cells[start..].iter().take_while(|cell| cell.row == row).count();
         self.next = (row + 1, start + count);
         record.reset(u64::from(row) + 1);
         if count == 0 {
-            self.blank_rows += usize::from(start > 0);
+            self.blank_rows += usize::from(start > 0 && row < self.last_row);
             return Ok(true);
         }
         let mut texts = 0;
@@ -161,7 +161,9 @@ impl Supply for Sheet {
                 texts += usize::from(cell.is_text);
             }
         }
-        (record.width()..=(last - first) as usize).for_each(|_| record.push(b""));
+        // Below the table there may be a million rows that are only formatted.
+        let width = if row > self.last_row { (last - first + 1).min(2) } else { last - first + 1 };
+        (record.width()..width as usize).for_each(|_| record.push(b""));
         record.is_quoted = texts == record.width();
         Ok(true)
     }
@@ -190,7 +192,7 @@ pub(crate) fn open(
         }
     })?;
     let (_, last) = sheet.columns.ok_or(Fault::NoRows)?;
-    if sheet.last_row >= MOST_ROWS || last >= MOST_COLUMNS {
+    if sheet.cells.last().is_some_and(|cell| cell.row >= MOST_ROWS) || last >= MOST_COLUMNS {
         return Err(Fault::damaged("a cell lies outside its sheet"));
     }
     let top = options.skip_lines.min(MOST_ROWS as usize) as u32;

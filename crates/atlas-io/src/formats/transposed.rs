@@ -5,10 +5,23 @@ use std::path::Path;
 use atlas_linalg::{Points, SparseMatrix};
 
 use super::sparse::{Block, SparseSource, check_sparse_shape};
+use super::text::starts_with_names;
 use super::{Opened, Shape};
 use crate::cell::label_of;
 use crate::input::Growth;
 use crate::{Column, ColumnKind, Fault, ReadOptions, TableReader};
+
+/// A column of numbers is told from names by this many of the others.
+const JUDGED_ROWS: usize = 64;
+
+fn without_first_row(matrix: &SparseMatrix) -> Result<SparseMatrix, Fault> {
+    let (mut rest, mut entries) = (SparseMatrix::new(matrix.shape().1), Vec::new());
+    for (positions, values) in (1..matrix.rows()).map(|row| matrix.row(row)) {
+        entries.extend(positions.iter().copied().zip(values.iter().copied()));
+        rest.push_row(&mut entries);
+    }
+    if rest.rows() == 0 { Err(Fault::NoRows) } else { Ok(rest) }
+}
 
 /// The numbers of a file with rows and columns exchanged. Its first column of names becomes the
 /// header, and its header the column `id`.
@@ -20,6 +33,7 @@ pub(crate) fn transposed(path: &Path, options: &ReadOptions) -> Result<Opened, F
         ids: None,
         transpose: false,
         examples: None,
+        key: None,
         ..options.clone()
     };
     let mut reader = TableReader::open(path, &as_saved).map_err(|error| error.fault)?;
@@ -27,7 +41,8 @@ pub(crate) fn transposed(path: &Path, options: &ReadOptions) -> Result<Opened, F
         .columns()
         .iter()
         .position(|column| matches!(column.kind, ColumnKind::Text | ColumnKind::Identifier));
-    let ids = reader.features().names().map(<[String]>::to_vec);
+    let is_text = reader.source.is_text();
+    let mut ids = reader.features().names().map(<[String]>::to_vec);
     let width = reader.features().count();
     let (mut matrix, mut names) = (SparseMatrix::new(width), Vec::new());
     let (mut entries, mut cells, mut growth) = (Vec::new(), vec![0.0; width], Growth::default());
@@ -47,8 +62,22 @@ pub(crate) fn transposed(path: &Path, options: &ReadOptions) -> Result<Opened, F
     }
     drop(reader);
     check_sparse_shape(width as u64, matrix.rows() as u64)?;
+    let mut matrix = matrix.transposed();
+    // As in a spectrometer's table, whose first column is the wavelength.
+    let first = matrix.gather(&Vec::from_iter(0..width.min(JUDGED_ROWS) as u32));
+    let has_names = match options.row_names.filter(|_| naming.is_none()) {
+        None if naming.is_none() && is_text && starts_with_names(first.view()) => {
+            return Err(Fault::AmbiguousRowNames);
+        }
+        stated => stated == Some(true),
+    };
+    if has_names {
+        names = first.row(0).iter().map(|x| Some(x.to_string())).collect();
+        matrix = without_first_row(&matrix)?;
+        ids.iter_mut().for_each(|ids| _ = ids.remove(0));
+    }
     let has_ids = ids.is_some();
-    let block = Block { texts: ids.unwrap_or_default(), ..Block::new(matrix.transposed()) };
+    let block = Block { texts: ids.unwrap_or_default(), ..Block::new(matrix) };
     let (source, shape) = SparseSource::open(block, names.len(), None);
     let columns =
         names.into_iter().map(|name| Column { name, kind: ColumnKind::Numbers }).collect();

@@ -1,6 +1,6 @@
 //! Files of labels.
 
-use atlas_io::{LabelOptions, find_label, plain_label};
+use atlas_io::{LabelFile, find_label, plain_label};
 
 use crate::formats::file;
 use crate::tables::{gzip, npy};
@@ -10,7 +10,8 @@ fn read(
     rows: usize,
     header: Option<bool>,
 ) -> Result<Vec<String>, String> {
-    LabelOptions { header }.read(file(content).path(), rows).map_err(|error| error.to_string())
+    let labels = LabelFile::read(file(content).path()).and_then(|file| file.in_order(rows, header));
+    labels.map_err(|error| error.to_string())
 }
 
 #[test]
@@ -24,6 +25,7 @@ fn labels_read_alike_from_any_form() {
         b",kind\n0,7\n1,\n\n2,-1\n".to_vec(),
         b"id;p_7;Class\na;0,5;7\nb;0,1;\nc;0,2;-1\n".to_vec(),
         b"# Exported\nReport,\n,\nid,kind\n4,7\n5,\n6,-1\n".to_vec(),
+        b",\n0,7\n1,\n2,-1\n".to_vec(),
         b"7,\n,\n-1,\n".to_vec(),
         gzip(b"\"7\"\n\"\"\n\"-1\""),
         npy("<f8", "False", "(3,)", &doubles),
@@ -33,6 +35,8 @@ fn labels_read_alike_from_any_form() {
     }
     assert_eq!(read("class\n7\n8\n\n", 3, None).unwrap(), ["7", "8", ""]);
     assert_eq!(read("Ann\nNan\nBo\nnan\n", 4, None).unwrap(), ["Ann", "Nan", "Bo", ""]);
+    let in_cp1251 = read(b"\xe4\xe0\n\xed\xe5\xf2\n\xe8\xeb\xe8\n", 3, None).unwrap();
+    assert_eq!(in_cp1251, ["äà", "íåò", "èëè"]);
     assert_eq!(read("Doe, J\nRoe\n", 2, None).unwrap(), ["Doe, J", "Roe"]);
 }
 
@@ -49,7 +53,10 @@ fn a_list_is_never_shifted_by_a_guess() {
     for (text, message) in [
         ("class\n7\n\n7\n8\n", "4 labels for 3 rows"),
         ("a\nb\n", "2 labels for 3 rows"),
-        ("digit\n7\n8\n", "2 labels for 3 rows"),
+        ("digit\n7\n8\n", "--label-header"),
+        ("1.0 0.0\n0.0 1.0\n1.0 0.0\n", "one column"),
+        (",y\n0,a\n1,b, c\n2,a\n", "one column"),
+        ("class,label\na,b\na,b\na,b\n", "just one of them"),
         ("a\nb\na\nb\n", "4 labels for 3 rows"),
         ("0\n1\n0\n1\n", "--label-header"),
         ("1,a\n2,b\n3,c\n", "one column"),
@@ -58,6 +65,19 @@ fn a_list_is_never_shifted_by_a_guess() {
         let said = read(text, 3, None).unwrap_err();
         assert!(said.contains(message), "{text:?}: {said}");
     }
+}
+
+#[test]
+fn labels_with_keys_go_to_their_rows() {
+    let by_key = |text: &str| {
+        let file = LabelFile::read(file(text).path()).unwrap();
+        assert_eq!(file.key(), Some("Barcode"));
+        file.by_key(&["c", "a", "b", "a"].map(String::from)).map_err(|error| error.to_string())
+    };
+    assert_eq!(by_key("Barcode,Cluster\na,1\nc,2\nz,3\n").unwrap(), ["2", "1", "", "1"]);
+    assert_eq!(by_key("Barcode,Cluster\nc,1\na,2\nb,3\na,4\n").unwrap(), ["1", "2", "3", "4"]);
+    assert!(by_key("Barcode,Cluster\na,1\na,2\n").unwrap_err().contains("different labels"));
+    assert!(by_key("Barcode,Cluster\na-1,1\nb-1,2\n").unwrap_err().contains("none of the data's"));
 }
 
 #[test]

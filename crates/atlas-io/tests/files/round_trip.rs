@@ -50,7 +50,7 @@ fn text(random: &mut ChaCha8Rng) -> String {
 
 /// Whole numbers under the name `#` would be ids.
 fn column_name(random: &mut ChaCha8Rng) -> String {
-    std::iter::repeat_with(|| text(random)).find(|name| name != "#").unwrap()
+    std::iter::repeat_with(|| text(random)).find(|name| name.trim() != "#").unwrap()
 }
 
 /// Text that is a label as it stands: no number, no gap, and with no space around it.

@@ -49,9 +49,14 @@ fn a_header_of_numbers_is_found_or_asked_about() {
     assert_reads(&table(",0,2,5\n", |at, row| format!("{},{row}", 7 * at)), numbers);
     assert_reads(&table("\"0\",\"2\",\"5\"\n", |_, row| row), numbers);
     assert_reads(&table("0,1,2\n", |_, row| row), Some(["0", "1", "2"]));
-    for header in
-        ["0.5,1.0,1.5\n", "0,2,5\n", "3,0,1\n", "400.5,410.25,433.5\n", "2021,2020,2019\n"]
-    {
+    for header in [
+        "0.5,1.0,1.5\n",
+        "0,2,5\n",
+        "3,0,1\n",
+        "2019,2015.5,2020\n",
+        "400.5,410.25,433.5\n",
+        "2021,2020,2019\n",
+    ] {
         let text = table(header, |_, row| row);
         assert!(read(&text).unwrap_err().contains("line 1 could be column names"), "{header}");
         let stated =
@@ -105,7 +110,9 @@ fn a_row_of_separators_is_a_row_of_gaps_but_at_the_end_of_a_full_table() {
         ("a,b,c\n,,\n", (1, 0)),
         ("a,b,c\n1,,3\n,,\n", (1, 1)),
         ("a,b,c\n1,,\n,5,6\n,,\n", (3, 1)),
-        ("a,b,c\n,,\n4,5,6\n,,\n", (3, 0)),
+        ("a,b,c\n,,\n4,5,6\n,,\n", (2, 1)),
+        ("a,b,c\n1,2,3\n,\n4,5,6\n", (3, 0)),
+        ("# made\n,,\n1.5,2,7\n4,5,2\n", (3, 0)),
         ("a,b,c\n1,2,3\n,,\n,,\n", (1, 1)),
     ] {
         assert_eq!(rows(text), expected, "{text:?}");
@@ -129,4 +136,69 @@ fn ids_and_labels_are_no_features_unasked() {
         assert_eq!(read_all(&[text.as_bytes()], &all).unwrap().features.count(), 4);
     }
     assert_reads(&table("a,b,pipe_id\n", |_, row| row), Some(["a", "b", "pipe_id"]));
+}
+
+#[test]
+fn quotes_inside_a_cell_do_not_choose_the_separator() {
+    for cell in ["[17,52,\"cat\"]", "[\"x\",\"y\"]", "{\"x\":1,\"y\":2}", "Smith, \"Bo\""] {
+        for (header, names) in [("a\tb\tc\tt\n", ABC), ("", None)] {
+            assert_reads(
+                &table(header, |_, row| format!("{}\t{cell}", row.replace(',', "\t"))),
+                names,
+            );
+        }
+    }
+}
+
+#[test]
+fn what_programs_put_around_a_table_is_no_part_of_it() {
+    assert_reads(&(table("# a,b,c\n", |_, row| row.replace(',', " ")) + "# done\n"), ABC);
+    assert_reads(&table(",,a,b,c\n", |at, row| format!("{},{},{row}", at / 9, at % 9)), ABC);
+    assert_reads(&table("a,b,c\n", |at, row| format!("{at}.5,{row}")), ABC);
+    let all_but_last = |at: usize, row: String| {
+        if at < 89 { format!("\"{}\"", row.replace(',', "\",\"")) } else { row }
+    };
+    assert_reads(&table("", all_but_last), None);
+    let stated = ReadOptions { header: Some(true), ..Default::default() };
+    for header in ["a,b,c\nmm,s,kg\n", "p,q,q\n1,1,2\n"] {
+        let text = table(header, |_, row| row);
+        assert!(read(&text).unwrap_err().contains("line 2 looks like a second line of names"));
+        assert_eq!(values(read_all(&[text.as_bytes()], &stated)), cells(0, 3));
+    }
+}
+
+#[test]
+fn what_could_be_read_in_two_ways_is_refused() {
+    let whole =
+        |at: usize| format!("{},{},{}", at * 37 % 251, at * 91 % 241 + 9, at * 53 % 239 + 9);
+    let sums = [0, 1, 2].map(|at| cells(0, 3).iter().skip(at).step_by(3).sum::<f64>().to_string());
+    for (text, message) in [
+        (table("0,1,3\n", |at, _| whole(at)), "--header"),
+        (table(",1.5,2.5,-1\n", |at, row| format!("{},{row}", 4821 + at * 37 % 97)), "--header"),
+        (
+            table("a;b\n", |at, _| if at % 2 == 0 { "979;961".into() } else { "1.035;919".into() }),
+            "--decimal point",
+        ),
+        (
+            table("n,a,b,c\n", |at, row| format!("r{at},{row}")) + "Summe," + &sums.join(","),
+            "line 92 holds the totals",
+        ),
+    ] {
+        let said = read(&text).map(drop).expect_err(message);
+        assert!(said.contains(message), "{said}");
+    }
+    let spectra = table("nm,s,t,u\n", |at, row| format!("{},{row}", 400 + 5 * at));
+    let turned = |row_names| {
+        read_all(
+            &[spectra.as_bytes()],
+            &ReadOptions { transpose: true, row_names, ..Default::default() },
+        )
+    };
+    assert!(turned(None).unwrap_err().contains("--row-names"));
+    let named = turned(Some(true)).unwrap();
+    assert_eq!(
+        (&named.file_rows[..], named.features.names().unwrap()[1].as_str()),
+        (&[3][..], "405")
+    );
+    assert_eq!(turned(Some(false)).unwrap().file_rows, [4]);
 }

@@ -135,12 +135,11 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Parsed, Flaw> {
     });
     let stated = [trial, count("POINT:LONG_FRAMES"), count("POINT:FRAMES")].into_iter().flatten();
     let is_stopped = [i16::MAX as usize, u16::MAX.into()].contains(&last);
-    // A count that the data does not bear out may be stale, unless the header cannot be right.
-    let longest =
-        stated.filter(|&frames| is_stopped || last < first || frames <= records.len()).max();
     // The last block is filled up with zeros.
     let is_filled = |record: &[u8]| record.iter().any(|&byte| byte != 0);
     let in_data = records.clone().rposition(is_filled).map_or(0, |last| last + 1);
+    // A count that the data does not bear out may be stale, unless the header cannot be right.
+    let longest = stated.filter(|&frames| is_stopped || last < first || frames <= in_data).max();
     let has_wrapped = in_data > u16::MAX.into() && (first + in_data - 1) % (1 << 16) == last;
     let claimed = match longest.filter(|&frames| frames > in_header) {
         Some(frames) => frames,

@@ -12,8 +12,9 @@ const AXES: [char; 3] = ['x', 'y', 'z'];
 
 /// The joint and axis of a name such as `knee_x`, `Knee.X`, `kneeX`, `knee_x (cm)`, `x_knee` or `x3`.
 fn split(name: &str, axis_first: bool) -> Option<(&str, usize)> {
-    let unit = name.rfind(['(', '[']).filter(|_| name.ends_with([')', ']']));
-    let name = name[..unit.unwrap_or(name.len())].trim();
+    // Brackets start a unit, unless the axis comes after them.
+    let ends_in_axis = matches!(name.trim().as_bytes(), [.., b'_', b'x' | b'y' | b'z']);
+    let name = if ends_in_axis { name } else { name.split(['(', '[']).next()? }.trim();
     let mut letters = name.chars();
     let letter =
         if axis_first { letters.next() } else { letters.next_back() }?.to_ascii_lowercase();

@@ -66,6 +66,13 @@ pub(super) fn parse(text: &str) -> Result<Parsed, Flaw> {
         return Err(Flaw::TooLarge);
     }
     let named = markers.len();
+    let mut longer =
+        rows.iter().filter(may_be_longer).filter(|&&line| coordinates(&cells(line)) > 3 * named);
+    if let (Some(line), None) = (longer.next(), longer.next())
+        && number("NumFrames").is_some_and(|frames| frames > rows.len() as f64)
+    {
+        return Err(line.flaw("two frames seem to have run together".to_owned()));
+    }
     markers.extend((named + 1..=most).map(|number| format!("point{number}")));
     let (joints, mut values) = (Joints::named(markers), Vec::new());
     let (width, mut rows) = (3 * joints.count(), rows.into_iter().peekable());

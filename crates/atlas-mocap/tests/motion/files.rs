@@ -204,6 +204,13 @@ fn a_long_c3d_has_all_its_frames() {
 }
 
 #[test]
+fn the_padding_of_a_c3d_is_no_frames() {
+    let mut bytes = c3d_with(84, 2.0, &[(1, "FRAMES", &[2, 0, 8, 0, 0])]);
+    bytes.resize(3 * 512, 0);
+    assert_eq!(Folder::new().read("m.c3d", bytes).unwrap().0.frames(), 2);
+}
+
+#[test]
 fn computed_points_are_no_markers() {
     for list in ["ANGLES", "FORCES", "MOMENTS", "POWERS"] {
         let bytes = c3d_with(84, 2.0, &[(1, list, b"\xff\x02\x03\x01a  \0")]);

@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _native
-from ._columns import Columns
+from ._columns import Columns, without_empty
 from ._convert import ARRAY_CHECKS, Data, Floats, RandomState, native_graph, native_rows, seed_of
 from ._missing import with_nan
 from ._waiting import interruptibly, level_of_caller
@@ -77,6 +77,8 @@ class Estimator(BaseEstimator):
     verbose: int = 0
 
     _columns = Columns()
+    # A file does not have the columns that were empty in training.
+    _is_loaded = False
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -98,7 +100,10 @@ class Estimator(BaseEstimator):
         return validate_data(self, with_nan(X), ensure_min_samples=2, **ARRAY_CHECKS)
 
     def _like_training_rows(self, X: Data) -> Any:
-        return validate_data(self, with_nan(X), reset=False, **ARRAY_CHECKS)
+        rows = with_nan(X)
+        if self._is_loaded and np.ndim(rows) == 2 and np.shape(rows)[1] > self.n_features_in_:
+            rows = without_empty(rows)
+        return validate_data(self, rows, reset=False, **ARRAY_CHECKS)
 
     def _rows(self, X: Data) -> object:
         check_is_fitted(self)
@@ -108,7 +113,7 @@ class Estimator(BaseEstimator):
         return native_rows(self._columns.narrow(rows))
 
     def _choose_columns(self, rows: Any) -> None:
-        self._columns = Columns.with_values(rows)
+        self._columns, self._is_loaded = Columns.with_values(rows), False
         if self._columns.empty:
             names = getattr(self, "feature_names_in_", np.arange(rows.shape[1]))
             empty = names[list(self._columns.empty)].tolist()
@@ -132,6 +137,7 @@ class Estimator(BaseEstimator):
         self.summary_: dict[str, Any] = json.loads(summary)
 
     def _take_columns_from_summary(self) -> Self:
+        self._is_loaded = True
         self.n_features_in_: int = self.summary_["features"]
         if self.summary_["columns"]:
             self.feature_names_in_ = np.array(self.summary_["columns"], dtype=object)

@@ -41,3 +41,11 @@ class Columns(NamedTuple):
         wide[:] = others.toarray() if sparse.issparse(others) else others
         wide[..., self.used(wide.shape[-1])] = points
         return wide
+
+
+def without_empty(rows: Any) -> Any:
+    """A frame or an array, less its columns of NaN alone."""
+    if hasattr(rows, "dropna"):
+        return rows.dropna(axis=1, how="all")
+    is_floats = isinstance(rows, np.ndarray) and rows.dtype.kind == "f"
+    return Columns.with_values(rows).narrow(rows) if is_floats else rows

@@ -63,7 +63,8 @@ def native_graph(graph: Any, rows: int) -> object:
 
 def label_text(label: object) -> str:
     """A label as the command line spells it: 3.0 is 3, and a missing one is empty."""
-    if is_missing(label):
+    # An array of text has "nan" where it was given NaN.
+    if is_missing(label) or (isinstance(label, str) and label in ("nan", "NaN")):
         return ""
     if isinstance(label, float | np.floating) and label.is_integer():
         return str(int(label))

@@ -17,18 +17,25 @@ def is_missing(value: Any) -> bool:
 def _cells(cells: npt.NDArray[Any]) -> npt.NDArray[Any]:
     if cells.dtype.kind in "mM":
         # One unit for all, since pandas picks a resolution for each column that it reads.
-        ticks = cells.astype(f"{cells.dtype.kind}8[us]").astype(np.int64)
-        return np.where(np.isnat(cells), np.nan, 1e3 * ticks)
+        if np.datetime_data(cells.dtype)[0] in ("Y", "M", "generic"):
+            cells = cells.astype(f"{cells.dtype.kind}8[D]")
+        unit, count = np.datetime_data(cells.dtype)
+        tick = np.array(count, f"m8[{unit}]") / np.timedelta64(1, "ns")
+        return np.where(np.isnat(cells), np.nan, tick * cells.astype(np.int64))
     if cells.dtype == object:
         return np.where(np.vectorize(is_missing, otypes=[bool])(cells), np.nan, cells)
     return cells
 
 
 def _column(column: Any) -> npt.NDArray[Any]:
-    kind = column.dtype.kind
-    if kind in "mM":
-        nothing = np.array("NaT", f"{kind}8[us]")
-        return _cells(column.to_numpy(nothing.dtype, na_value=nothing[()]))
+    if hasattr(column, "cat") and column.cat.categories.dtype.kind in "mM":
+        column = column.astype(column.cat.categories.dtype)
+    if (kind := column.dtype.kind) in "mM":
+        # Arrow's dates have no unit.
+        unit = getattr(getattr(column.dtype, "pyarrow_dtype", column.array), "unit", None)
+        times = column if unit else column.astype("datetime64[s]")
+        nothing = np.array("NaT", f"{kind}8[{unit or 's'}]")
+        return _cells(times.to_numpy(nothing.dtype, na_value=nothing[()]))
     return _cells(column.to_numpy(object))
 
 
@@ -63,5 +70,7 @@ def with_none(labels: Any) -> npt.NDArray[Any]:
     if hasattr(labels, "isna") and np.any(labels.isna()):
         return np.asarray(labels.astype(object))
     array = np.asarray(labels)
+    if array.dtype.kind == "T":
+        return array.astype(object)
     may_be_changed = array.dtype.kind in "Uf" and not hasattr(labels, "dtype")
     return np.asarray(labels, dtype=object) if may_be_changed else array

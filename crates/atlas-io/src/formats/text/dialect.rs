@@ -1,5 +1,6 @@
 //! Finding the separator from the start of a text.
 
+use std::cmp::Reverse;
 use std::io::{Cursor, Read};
 
 use super::number::{Content, Decimal, any_number};
@@ -69,22 +70,15 @@ impl Text {
         if let Some(delimiter) = options.delimiter {
             return Ok(delimiter);
         }
-        let mut candidates = Vec::new();
+        let mut best = (None, b'\t');
         for delimiter in DELIMITERS {
             let is_decimal_mark = delimiter == b',' && options.decimal == Some(Decimal::Comma);
             if self.start.contains(&delimiter) && !is_decimal_mark {
-                let sample = self.cut(delimiter)?;
-                let bytes = sample.records.iter().flat_map(Record::cells).flatten();
-                let quotes = bytes.filter(|&&byte| byte == b'"').count();
-                candidates
-                    .extend(Merit::of(&sample, delimiter).map(|merit| (quotes, merit, delimiter)));
+                let merit = Merit::of(&self.cut(delimiter)?, delimiter);
+                best = if merit > best.0 { (merit, delimiter) } else { best };
             }
         }
-        // One that cuts through a quoted cell leaves its quotes behind. Prose has them beside spaces.
-        let fewest = candidates.iter().filter(|found| found.2 != b' ').map(|found| found.0).min();
-        candidates.retain(|found| fewest.is_none_or(|fewest| found.0 <= fewest));
-        let best = candidates.into_iter().rev().max_by_key(|found| found.1);
-        Ok(best.map_or(b'\t', |found| found.2))
+        Ok(best.1)
     }
 
     /// The separator that is in every line of a list of labels, since a label may hold any.
@@ -99,18 +93,23 @@ impl Text {
                 return Ok(delimiter);
             }
         }
-        Ok(NO_DELIMITER)
+        let spaced = self.cut(b' ')?;
+        let is_array = spaced.width > 1
+            && spaced.records.iter().flat_map(Record::cells).all(|cell| any_number(cell).is_some());
+        Ok(if is_array { b' ' } else { NO_DELIMITER })
     }
 }
 
 /// How good a table a separator makes. Each field counts for more than all those after it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, PartialOrd)]
 struct Merit {
     cuts_header: bool,
     has_numbers: bool,
     has_only_numbers: bool,
-    /// A tab is seldom part of a cell, and a space often.
-    trust: u8,
+    /// A space is often part of a cell, and a tab seldom.
+    is_no_space: bool,
+    broken_quotes: Reverse<usize>,
+    is_tab: bool,
     numbers: usize,
 }
 
@@ -130,15 +129,22 @@ impl Merit {
             .clone()
             .filter(|cell| matches!(Content::of(cell), Content::Number | Content::Missing))
             .count();
+        let is_header = |first: &Record| {
+            !first.has_broken_quote
+                && (first.is_quoted
+                    || first.cells().all(|cell| Content::of(cell) != Content::Number))
+        };
         Some(Self {
             cuts_header: delimiter != b' '
-                && sample.body().next().is_some_and(|first| {
-                    first.cells().all(|cell| Content::of(cell) != Content::Number)
-                })
-                && numbers > 0,
+                && numbers > 0
+                && sample.body().next().is_some_and(is_header),
             has_numbers: numbers > 0,
             has_only_numbers: numbers > 0 && cells.all(|cell| any_number(cell).is_some()),
-            trust: u8::from(delimiter != b' ') + u8::from(delimiter == b'\t'),
+            is_no_space: delimiter != b' ',
+            broken_quotes: Reverse(
+                sample.records.iter().filter(|record| record.has_broken_quote).count(),
+            ),
+            is_tab: delimiter == b'\t',
             numbers,
         })
     }

@@ -6,6 +6,7 @@ use super::number::{Content, is_numeral};
 use super::numeric_names::{ENOUGH_ROWS, Numbers};
 use super::record::Record;
 use super::sample::Sample;
+use crate::cell::text_of;
 use crate::columns::fold;
 use crate::quoting::unguarded;
 use crate::{ColumnKind, Fault};
@@ -49,7 +50,7 @@ impl Survey<'_> {
         }
         let header = |at: usize| Top { names: Some(self.names(at)), length: at + 1 };
         if let Some((at, Role::Names)) = first.filter(|_| self.stated != Some(false)) {
-            return Ok(header(at));
+            return Ok(Top { length: at + 1 + self.more_headers(at)?, ..header(at) });
         }
         let end = first.map_or(records.len(), |(at, _)| at);
         let start = self.after_titles(end);
@@ -67,6 +68,31 @@ impl Survey<'_> {
         }
     }
 
+    /// The number of lines under the header that hold units or more names, which `--header yes` passes over.
+    fn more_headers(&self, at: usize) -> Result<usize, Fault> {
+        let of_numbers =
+            || (0..self.kinds.len()).filter(|&at| self.kinds[at] == ColumnKind::Numbers);
+        let is_words = |row: &&Record| matches!(self.count(row), (words @ 2.., 0) if 2 * words > of_numbers().count());
+        let rest = &self.sample.records[at + 1..];
+        let mut count = rest.iter().take_while(is_words).count();
+        // pandas writes a group's name over each of its columns, or over the first.
+        let names = self.names(at);
+        let is_grouped = names.iter().skip(1).collect::<HashSet<_>>().len() + 1 < names.len();
+        if count == 0 && is_grouped {
+            let rows: Vec<Numbers> = self
+                .below(at)
+                .map(|row| Numbers::new(of_numbers().map(|at| row.cell(at))))
+                .collect();
+            count = usize::from(
+                matches!(&rows[..], [first, below @ ..] if below.len() >= ENOUGH_ROWS && first.are_alone_whole(below)),
+            );
+        }
+        match self.stated {
+            None if count > 0 => Err(Fault::SecondHeader { line: rest[0].line }),
+            _ => Ok(count),
+        }
+    }
+
     /// Where the data starts in a table without a header, whose first full row is at `end`.
     fn after_titles(&self, end: usize) -> usize {
         let records = &self.sample.records[..end];
@@ -78,7 +104,9 @@ impl Survey<'_> {
         let data = records.iter().position(|record| !is_title(record) && !record.is_empty());
         let data = data.unwrap_or(end);
         // Empty rows under a title are its spacing.
-        if records[..data].iter().any(is_title) { data } else { 0 }
+        let is_heading = |record: &Record| is_title(record) && !self.is_comment(record);
+        let comments = records[..data].iter().rposition(is_title).map_or(0, |last| last + 1);
+        if records[..data].iter().any(is_heading) { data } else { comments }
     }
 
     fn first_line(&self, at: usize) -> u64 {
@@ -119,12 +147,10 @@ impl Survey<'_> {
 
     fn names(&self, at: usize) -> Vec<String> {
         let (record, width) = (&self.sample.records[at], self.sample.width);
-        let is_exact = self.delimiter.is_some()
-            && record.is_quoted
-            && self.below(at).any(|row| !row.is_quoted);
+        let is_exact = self.delimiter.is_some() && self.is_quoted_header(at);
         let name = |cell| {
-            let name = String::from_utf8_lossy(unguarded(cell));
-            if is_exact { name.into_owned() } else { name.trim().to_owned() }
+            let name = text_of(unguarded(cell));
+            if is_exact { name } else { name.trim().to_owned() }
         };
         let mut names: Vec<String> = record.cells().map(name).collect();
         if self.is_comment(record) {
@@ -132,6 +158,18 @@ impl Survey<'_> {
                 names.remove(0);
             } else {
                 names[0] = names[0].trim_prefix("# ").to_owned();
+            }
+            // NumPy takes the header as it is given, whatever it puts between the numbers.
+            if names.len() < self.used_width() {
+                let line = names.join(" ");
+                let words = line
+                    .trim_prefix('#')
+                    .split([',', ';', '\t', ' '])
+                    .filter(|word| !word.is_empty());
+                let words: Vec<String> = words.map(String::from).collect();
+                let is_list = words.len() == self.used_width()
+                    && (line.contains([',', ';']) || self.has_expected_names(&words));
+                names = if is_list { words } else { names };
             }
         } else if self.lacks_corner(at) {
             names.insert(0, String::new());
@@ -146,14 +184,16 @@ impl Survey<'_> {
         self.sample.records[at].width() + 1 == self.used_width()
             && next.is_some_and(|next| next.width() == self.sample.width && self.count(next).0 == 0)
             && self.sample.records[at].cells().any(|cell| Content::of(cell) == Content::Word)
-            && self.has_row_names(at)
+            // A single word may as well be a title.
+            && self.has_row_names(at, self.used_width() > 2)
     }
 
     /// Whether the first column under a record could name the rows.
-    fn has_row_names(&self, at: usize) -> bool {
+    fn has_row_names(&self, at: usize, may_be_fractions: bool) -> bool {
         let mut seen = HashSet::new();
         self.below(at).map(|row| row.cell(0)).all(|cell| {
-            (is_numeral(cell) || Content::of(cell) == Content::Word) && seen.insert(cell)
+            (may_be_fractions || is_numeral(cell) || Content::of(cell) == Content::Word)
+                && seen.insert(cell)
         })
     }
 
@@ -185,7 +225,8 @@ impl Survey<'_> {
         };
         record.is_quoted
             && record.cells().any(|cell| !cell.is_empty())
-            && self.below(at).any(|row| !row.is_quoted)
+            && self.below(at).next().is_some()
+            && self.below(at).all(|row| !row.is_quoted || row.is_blank_from(0))
             && !are_needed()
     }
 
@@ -212,10 +253,14 @@ impl Survey<'_> {
             matches!(content(column), Content::Empty | Content::Missing)
                 && (column > 0 || !has_corner)
         });
-        let is_over_index = || {
-            let is_evident = below.len() >= ENOUGH_ROWS || self.kinds[0] == ColumnKind::Text;
-            first.count_from_zero()
-                || (is_evident && first.are_distinct() && self.has_row_names(at))
+        let is_over_index = has_corner
+            && (below.len() >= ENOUGH_ROWS || self.kinds[0] == ColumnKind::Text)
+            && first.are_distinct()
+            && self.has_row_names(at, false);
+        let is_from_pandas = || {
+            let starts_at_zero = self.below(at).next().is_some_and(|row| row.cell(0) == b"0");
+            (has_corner && first.count_from_zero())
+                || (is_over_index && (starts_at_zero || first.could_be_names(&below)))
         };
 
         if words > columns.len()
@@ -229,9 +274,9 @@ impl Survey<'_> {
             if first.count_up() || first.could_be_names(&below) { Role::Names } else { Role::Data }
         } else if has_gap || columns.is_empty() {
             Role::Data
-        } else if first.are_default_names(&below) || (has_corner && is_over_index()) {
+        } else if first.are_default_names(&below) || is_from_pandas() {
             Role::Names
-        } else if first.could_be_names(&below) {
+        } else if is_over_index || first.could_be_names(&below) {
             Role::Either
         } else {
             Role::Data

@@ -30,12 +30,17 @@ impl Layout {
         if rows.is_empty() {
             return Err(Fault::NoRows);
         }
+        let unnamed = top
+            .names
+            .as_ref()
+            .map_or(0, |names| names.iter().take_while(|name| name.is_empty()).count());
+        let index_levels = if unnamed < kinds.len() { unnamed } else { 1 };
         let column = |(at, &kind): (usize, &ColumnKind)| {
             let name = top.names.as_ref().map(|names| names.get(at).cloned().unwrap_or_default());
             let is_empty = rows.iter().all(|row| Content::of(row.cell(at)) == Content::Empty);
             let kind = match name.as_deref() {
                 None | Some("") if is_empty => ColumnKind::Blank,
-                Some("") if at == 0 => ColumnKind::Identifier,
+                Some("") if at < index_levels => ColumnKind::Identifier,
                 _ if kind == ColumnKind::Text => kind,
                 Some(name) => {
                     kind_of_numbers(name, rows.iter().map(|row| any_number(row.cell(at))))

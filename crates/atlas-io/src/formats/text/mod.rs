@@ -15,6 +15,7 @@ pub(crate) use self::dialect::Text;
 use self::layout::Layout;
 pub use self::number::Decimal;
 pub(crate) use self::number::{Content, any_number};
+pub(super) use self::numeric_names::starts_with_names;
 pub(crate) use self::record::{Record, Supply};
 use self::sample::Sample;
 pub(super) use self::source::TextSource;
@@ -43,7 +44,7 @@ pub(super) fn open_records(
     let layout = Layout::new(&sample, delimiter, options, like)?;
     check_shape(&[1, layout.columns.len() as u64])?;
     sample.records.drain(..layout.preamble);
-    let decimal = options.decimal.map_or_else(|| sample.decimal(), Ok)?;
+    let decimal = options.decimal.map_or_else(|| sample.decimal(delimiter), Ok)?;
     let mut source = TextSource::new(sample.records, supply, layout.columns.len(), decimal);
     source.is_verbatim = delimiter.is_some();
     source.keeps_empty_rows = options.keep_empty_rows;

@@ -44,7 +44,7 @@ impl Decimal {
             return text.as_bytes().into();
         }
         let mut text = text.replace('.', ",").into_bytes();
-        if could_be_thousands(&text) {
+        if could_be_thousands(&text, b',') {
             text.push(b'0');
         }
         text.into()
@@ -111,9 +111,9 @@ pub(crate) fn is_numeral(cell: &[u8]) -> bool {
     whole(cell.trim_ascii().trim_prefix(b"-")).is_some()
 }
 
-/// Whether the comma in a number such as `1,234` could group its digits.
-pub(super) fn could_be_thousands(cell: &[u8]) -> bool {
+/// Whether the `mark` in a number such as `1,234` could group its digits.
+pub(super) fn could_be_thousands(cell: &[u8], mark: u8) -> bool {
     let digits = cell.trim_ascii().trim_prefix(b"-");
-    matches!(digits, [b'1'..=b'9', .., b',', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'])
+    matches!(digits, [b'1'..=b'9', .., own, b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] if *own == mark)
         && digits.len() <= 7
 }

@@ -23,6 +23,8 @@ pub(crate) struct Record {
     ends: Vec<usize>,
     /// Whether every cell is marked as text: by quotes, or by its type in a sheet.
     pub(crate) is_quoted: bool,
+    /// Whether a cell opens with a quote, but does not end with the one that closes it.
+    pub(super) has_broken_quote: bool,
     /// The line on which a quote opens that is not closed as it should be.
     pub(crate) open_quote: Option<u64>,
     /// The line that it ends on, from 1.
@@ -34,6 +36,7 @@ impl Record {
     pub(crate) fn reset(&mut self, line: u64) {
         self.text.clear();
         self.ends.clear();
+        self.has_broken_quote = false;
         (self.delimiter, self.is_quoted, self.open_quote, self.line) = (None, false, None, line);
     }
 
@@ -86,6 +89,14 @@ impl Record {
     pub(crate) fn is_empty(&self) -> bool {
         let is_filler = |&byte: &u8| Some(byte) == self.delimiter || byte.is_ascii_whitespace();
         !self.is_quoted && self.text.iter().all(is_filler)
+    }
+
+    /// Whether it is a comment such as NumPy's footer, and no row of `width` cells.
+    pub(super) fn is_remark(&mut self, width: usize) -> bool {
+        self.delimiter.is_some() && self.text.starts_with(b"# ") && {
+            self.cut();
+            self.width() < width || !self.is_blank_from(width)
+        }
     }
 
     pub(crate) fn is_blank_from(&self, column: usize) -> bool {

@@ -3,13 +3,12 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use csv_core::ReadRecordResult;
-use memchr::{memchr_iter, memmem};
+use memchr::{memchr, memchr_iter};
 
 use super::record::{Record, Supply};
 use super::tidy::{Syntax, Tidy};
 use crate::Fault;
 use crate::formats::lines::{LONGEST_LINE, too_long};
-use crate::quoting::push_quoted;
 
 const BUFFER_BYTES: usize = 1 << 19;
 
@@ -62,8 +61,10 @@ impl<R: Read> Records<R> {
         record.line = first_line + breaks as u64;
         let quotes = |text: &[u8]| memchr_iter(b'"', text).count();
         record.is_quoted = quotes(raw) == 2 * (record.width() + quotes(record.parts().0));
+        record.has_broken_quote = has_broken_quote(raw, *delimiter);
         let is_open = record.parts().0.contains(&b'\n')
-            && record.cells().any(|cell| is_runaway(cell, record, raw, *delimiter));
+            && (record.has_broken_quote
+                || record.cells().any(|cell| is_between_dittos(cell, record, *delimiter)));
         record.open_quote = is_open.then_some(first_line);
         Ok(true)
     }
@@ -89,22 +90,35 @@ fn unpadded(raw: &[u8], delimiter: u8) -> Vec<u8> {
     kept
 }
 
-/// Whether a cell has several lines only because a quote was not meant to open it: no quote ends
-/// it, or it runs from one ditto mark to the next.
-fn is_runaway(cell: &[u8], record: &Record, raw: &[u8], delimiter: u8) -> bool {
-    let Some(last_break) = memchr::memrchr(b'\n', cell) else { return false };
-    let is_closed = |cell: &[u8]| {
-        let mut quoted = Vec::new();
-        push_quoted(&mut quoted, cell);
-        memmem::find(raw, &quoted).is_some()
-    };
-    let last_line = &cell[last_break + 1..];
-    let is_ditto = !record.is_quoted
+/// The parser makes a cell of anything, and does not say when it had to.
+fn has_broken_quote(raw: &[u8], delimiter: u8) -> bool {
+    let mut quotes = memchr_iter(b'"', raw).peekable();
+    while let Some(open) = quotes.next() {
+        if open > 0 && raw[open - 1] != delimiter {
+            continue;
+        }
+        let close = loop {
+            let Some(at) = quotes.next() else { return true };
+            if quotes.next_if_eq(&(at + 1)).is_none() {
+                break at;
+            }
+        };
+        let rest = &raw[close + 1..];
+        if !rest[..memchr(delimiter, rest).unwrap_or(rest.len())].trim_ascii().is_empty() {
+            return true;
+        }
+    }
+    false
+}
+
+/// Whether a cell is the rows from one lone quote, which stands for "ditto", to the next.
+fn is_between_dittos(cell: &[u8], record: &Record, delimiter: u8) -> bool {
+    !record.is_quoted
+        && cell.contains(&b'\n')
         && [b'\r', b'\n', delimiter].contains(&cell[0])
-        && last_line.ends_with(&[delimiter])
+        && cell.ends_with(&[delimiter])
         && memchr_iter(delimiter, cell).count() + 1 >= record.width()
-        && cell.iter().any(u8::is_ascii_digit);
-    is_ditto || !(is_closed(cell) || is_closed(cell.trim_ascii_end()))
+        && cell.iter().any(u8::is_ascii_digit)
 }
 
 /// Reads one record, and keeps its bytes in `raw`; false at the end.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::number::{Content, Decimal, could_be_thousands};
+use super::number::{Content, Decimal, could_be_thousands, is_numeral};
 use super::record::{Record, Supply};
 use crate::Fault;
 use crate::error::excerpt;
@@ -52,7 +52,7 @@ impl Sample {
     }
 
     /// The mark that most numbers are written with.
-    pub(super) fn decimal(&self) -> Result<Decimal, Fault> {
+    pub(super) fn decimal(&self, delimiter: Option<u8>) -> Result<Decimal, Fault> {
         let written_with = |mark: u8, decimal: Decimal| {
             let cells =
                 self.body().flat_map(|record| record.cells().map(|cell| (record.line, cell)));
@@ -60,9 +60,22 @@ impl Sample {
         };
         let commas: Vec<_> = written_with(b',', Decimal::Comma).collect();
         if commas.len() <= written_with(b'.', Decimal::Point).take(commas.len()).count() {
-            return Ok(Decimal::Point);
+            // Semicolons come from places that write 1035 as 1.035, beside a plain 979.
+            let mut points = written_with(b'.', Decimal::Point);
+            let first = points.clone().next().filter(|_| delimiter == Some(b';'));
+            let is_mixed = |at: usize| {
+                let mut cells = self.body().map(|record| record.cell(at));
+                cells.clone().any(is_numeral) && cells.any(|cell| could_be_thousands(cell, b'.'))
+            };
+            return match first.filter(|_| {
+                points.all(|(_, cell)| could_be_thousands(cell, b'.'))
+                    && (0..self.width).any(is_mixed)
+            }) {
+                Some((line, cell)) => Err(Fault::AmbiguousPoint { line, text: excerpt(cell) }),
+                None => Ok(Decimal::Point),
+            };
         }
-        if commas.iter().all(|(_, cell)| could_be_thousands(cell)) {
+        if commas.iter().all(|(_, cell)| could_be_thousands(cell, b',')) {
             return Err(Fault::AmbiguousComma { line: commas[0].0, text: excerpt(commas[0].1) });
         }
         Ok(Decimal::Comma)

@@ -25,9 +25,9 @@ pub(crate) struct TextSource {
     waiting: Range<u64>,
     /// The lines of empty rows that are the next to be read.
     due: Range<u64>,
-    /// Whether empty rows at the end are data, as they are once the table has had one.
+    /// Whether empty rows at the end are always data.
     pub(super) keeps_empty_rows: bool,
-    /// Whether each feature has had an empty cell, if any has.
+    /// Whether each feature has had an empty cell in a row with values, if any has.
     gaps: OnceLock<Vec<AtomicBool>>,
     /// The empty rows at the end that were kept because every feature has.
     kept: u64,
@@ -89,17 +89,18 @@ impl TextSource {
             }
             if record.is_empty() {
                 record.cut();
-                if record.width() >= self.width.max(2) {
+                if record.width() > 1 {
                     let count = self.waiting.end - self.waiting.start;
                     self.waiting = record.line.saturating_sub(count)..record.line + 1;
                 }
+            } else if record.is_remark(self.width) {
+                continue;
             } else if self.waiting.is_empty() {
                 self.has_rows = true;
                 return Ok(true);
             } else {
                 self.ahead.push_front(std::mem::take(record));
                 self.due = std::mem::take(&mut self.waiting);
-                self.keeps_empty_rows = true;
             }
         }
     }
@@ -133,7 +134,7 @@ impl Source for TextSource {
             has_gap |= cell.is_empty();
             *out = self.decimal.parse(cell).unwrap_or(f64::INFINITY);
         }
-        if has_gap {
+        if has_gap && !record.is_empty() {
             let gaps =
                 self.gaps.get_or_init(|| Vec::from_fn(positions.len(), |_| AtomicBool::new(false)));
             let is_new = |(gap, at): &(&AtomicBool, &usize)| {
@@ -148,6 +149,10 @@ impl Source for TextSource {
 
     fn line(&self, row: usize) -> Option<u64> {
         Some(self.rows[row].line)
+    }
+
+    fn is_text(&self) -> bool {
+        true
     }
 
     fn decimal(&self) -> Decimal {
