@@ -137,6 +137,7 @@ impl Merit {
         Some(Self {
             cuts_header: delimiter != b' '
                 && numbers > 0
+                && sample.body().count() > 1
                 && sample.body().next().is_some_and(is_header),
             has_numbers: numbers > 0,
             has_only_numbers: numbers > 0 && cells.all(|cell| any_number(cell).is_some()),
