@@ -57,12 +57,15 @@ fn test() -> Result<()> {
     // AnnData does not take pandas 3 yet, and many users have pandas 2.
     let older = Python::named("venv-pandas-2", "crates/atlas-python/requirements-pandas-2.txt")?;
     let wheel = python.build_wheel("dev")?;
-    let pytest = |python: &Python, marks: &str| {
+    let pytest = |python: &Python, selection: &[&str]| {
         python.install(&wheel)?;
         let binaries = target_folder().join("debug");
-        run(python.module("pytest -m").arg(marks).env("ATLAS_BINARIES", binaries))
+        run(python.module("pytest").args(selection).env("ATLAS_BINARIES", binaries))
     };
-    rust.and(pytest(&python, "not anndata")).and(pytest(&older, "anndata or pandas"))
+    let again = ["test_missing.py", "test_running.py::test_example[cells]"]
+        .map(|test| format!("crates/atlas-python/tests/{test}"));
+    rust.and(pytest(&python, &["-m", "not anndata"]))
+        .and(pytest(&older, &again.each_ref().map(String::as_str)))
 }
 
 fn lint() -> Result<()> {

@@ -19,8 +19,6 @@ from atlas_manifold import (
     mocap,
 )
 
-pytestmark = pytest.mark.pandas
-
 ROWS, KINDS = make_blobs(90, 3, centers=3, cluster_std=20, center_box=(0, 900), random_state=0)
 ROWS = ROWS.round()
 HIDDEN = np.arange(ROWS.size).reshape(ROWS.shape) % 17 == 0

@@ -26,6 +26,16 @@ fn table(path: &Path, transpose: bool) -> Option<()> {
     Some(())
 }
 
+/// A folder whose genes and cells both have the names in `list`.
+fn ten_x(list: &Path) -> Option<()> {
+    let matrix = "%%MatrixMarket matrix coordinate integer general\n3 3 1\n2 1 5\n";
+    fs::write(FOLDER.path().join("matrix.mtx"), matrix).unwrap();
+    for name in ["features.tsv", "barcodes.tsv"] {
+        fs::copy(list, FOLDER.path().join(name)).unwrap();
+    }
+    table(FOLDER.path(), false)
+}
+
 /// The body of a model file, under a header that vouches for it.
 fn model(body: &[u8]) -> Option<()> {
     let (length, checksum) = (body.len() as u64, crc32fast::hash(body));
@@ -67,6 +77,7 @@ libfuzzer_sys::fuzz_target!(
             "amc" => motion(&path, Some(&seeds.join("asf/seed.asf"))),
             "bvh" | "trc" | "c3d" => motion(&path, None),
             "labels" => _ = read_labels(&path, 3),
+            "10x" => _ = ten_x(&path),
             "tiff" => _ = table(FOLDER.path(), false),
             format => _ = table(&path, format == "csv" && bytes.len() % 4 == 0),
         }

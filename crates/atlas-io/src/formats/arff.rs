@@ -47,7 +47,7 @@ impl<'a> Tokens<'a> {
     /// A value without its quotes; empty if it is missing.
     fn value(&mut self) -> Result<Cow<'a, [u8]>, &'static str> {
         self.0 = self.0.trim_ascii_start();
-        let Some(quote) = [b'\'', b'"'].into_iter().find(|&quote| self.take(quote)) else {
+        let Some(quote) = (*b"'\"").into_iter().find(|&quote| self.take(quote)) else {
             let ends = |byte: &u8| byte.is_ascii_whitespace() || b",{}%".contains(byte);
             let word;
             (word, self.0) = self.0.split_at(self.0.iter().position(ends).unwrap_or(self.0.len()));

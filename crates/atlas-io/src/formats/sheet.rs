@@ -73,7 +73,7 @@ fn write_time(out: &mut Vec<u8>, time: &ExcelDateTime) -> std::io::Result<()> {
     let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
     let (has_date, has_clock) = (time.as_f64() >= 1.0, time.as_f64().fract() != 0.0);
     let date = has_date.then(|| format!("{year:04}-{month:02}-{day:02}"));
-    let fraction = (milli > 0).then(|| format!(".{milli:03}")).unwrap_or_default();
+    let fraction = if milli > 0 { format!(".{milli:03}") } else { String::new() };
     let clock =
         (has_clock || !has_date).then(|| format!("{hour:02}:{minute:02}:{second:02}{fraction}"));
     write!(out, "{}", [date, clock].into_iter().flatten().collect::<Vec<_>>().join(" "))

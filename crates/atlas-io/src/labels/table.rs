@@ -118,14 +118,10 @@ fn find_header(sample: &[Record], used: &[usize]) -> Option<(usize, Columns)> {
     let mut full = (0..sample.len()).filter(|&at| is_full(&sample[at])).take(2);
     let has_name =
         |&at: &usize| candidates(&sample[at]).iter().any(|column| is_label_name(&column.name));
-    let bare = Some(0).filter(|_| sample[0].is_blank_from(0) && sample[0].width() == 2);
-    let top = full
-        .clone()
-        .find(has_name)
-        .or(bare.filter(|_| {
-            sample.get(1).is_some_and(|line| any_number(line.cell(0)).is_some_and(f64::is_finite))
-        }))
-        .or_else(|| full.next())?;
+    // pandas may have no name for the labels either.
+    let is_bare = matches!(sample, [first, second, ..]
+        if first.width() == 2 && first.is_empty() && any_number(second.cell(0)).is_some_and(f64::is_finite));
+    let top = full.clone().find(has_name).or(is_bare.then_some(0)).or_else(|| full.next())?;
     let columns = candidates(&sample[top]);
     Some((top, Columns::new(label_column(&columns)?, columns)))
 }
