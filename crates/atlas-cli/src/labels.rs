@@ -1,6 +1,6 @@
 //! Where the labels of rows come from.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -76,13 +76,16 @@ impl LabelSource<'_> {
                 Some(labels) => labels,
                 None => return Ok(None),
             },
+            // Where each file numbers its own rows, a key cannot say which file it means.
+            [only]
+                if keys.len() == total
+                    && come_again(keys, file_rows[0])
+                    && only.in_order(total, None).is_err() =>
+            {
+                read(only, 0, file_rows[0])?
+            }
             [only] => match read(only, 0, total) {
-                Err(error)
-                    if matches!(
-                        error.fault,
-                        Fault::LabelCount { .. } | Fault::RepeatedKey { .. }
-                    ) =>
-                {
+                Err(error) if matches!(error.fault, Fault::LabelCount { .. }) => {
                     read(only, 0, file_rows[0]).map_err(|_| error)?
                 }
                 all => all?,
@@ -109,6 +112,12 @@ impl LabelSource<'_> {
         labels.iter_mut().filter(means_none).for_each(String::clear);
         Ok(Some(labels))
     }
+}
+
+/// Whether any of the first `count` keys is among the later ones.
+fn come_again(keys: &[String], count: usize) -> bool {
+    let later: HashSet<&String> = keys[count..].iter().collect();
+    keys[..count].iter().any(|key| later.contains(key))
 }
 
 /// Each label as its class was first spelt, so that `True` and `1` are one; `None` if it is empty.

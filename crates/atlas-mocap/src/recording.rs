@@ -85,9 +85,7 @@ impl<const N: usize> Recording<N> {
             / N
     }
 
-    /// Gives new names to joints, from pairs of old and new. Old names that are absent are passed
-    /// over, and a recording that has more of the new names than of the old is left alone, so that one
-    /// map serves several files.
+    /// Gives new names to joints, from pairs of old and new. It must [have](Joints::has) each old one.
     pub fn renamed(mut self, map: &[(String, String)]) -> Result<Self, MocapError> {
         self.joints = self.joints.renamed(map)?;
         Ok(self)

@@ -112,7 +112,9 @@ fn labels_with_ids_find_their_rows() {
         (0..9).map(|row| format!("{},k{}\n", row * 37 % 101, row % 3)).collect();
     few.sort();
     desk.write("few.csv", &format!("ID,kind\n{}", few.concat()));
-    assert_eq!(desk.summary("train t.csv --labels few.csv -o c")["labelled"], 9);
+    for data in ["t.csv t.csv", "t.csv"] {
+        assert_eq!(desk.summary(&format!("train {data} --labels few.csv -o c"))["labelled"], 9);
+    }
     assert_eq!(desk.run("predict c t.csv"), format!("class\n{}", "k0\nk1\nk2\n".repeat(30)));
     assert_eq!(desk.summary("predict c t.csv --labels few.csv -o p.csv")["error"], 0.0);
 }
