@@ -159,6 +159,7 @@ fn what_programs_put_around_a_table_is_no_part_of_it() {
         if at < 89 { format!("\"{}\"", row.replace(',', "\",\"")) } else { row }
     };
     assert_reads(&table("", all_but_last), None);
+    assert_reads(&table("sep=,\n", |_, row| row), None);
     let stated = ReadOptions { header: Some(true), ..Default::default() };
     for header in ["a,b,c\nmm,s,kg\n", "p,q,q\n1,1,2\n"] {
         let text = table(header, |_, row| row);

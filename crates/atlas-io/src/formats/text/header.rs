@@ -182,6 +182,7 @@ impl Survey<'_> {
     fn lacks_corner(&self, at: usize) -> bool {
         let next = self.sample.records.get(at + 1);
         self.sample.records[at].width() + 1 == self.used_width()
+            && self.sample.records[at].cells().all(|cell| !cell.trim_ascii().is_empty())
             && next.is_some_and(|next| next.width() == self.sample.width && self.count(next).0 == 0)
             && self.sample.records[at].cells().any(|cell| Content::of(cell) == Content::Word)
             // A single word may as well be a title.
