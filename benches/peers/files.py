@@ -33,6 +33,14 @@ def reading() -> None:
         )
     frame.to_parquet("table.parquet")
     compare("Parquet", "table.parquet", "pandas", pd.read_parquet)
+    frame[:20_000].to_excel("table.xlsx", index=False)
+    compare("XLSX", "table.xlsx", "pandas", pd.read_excel)
+    compare(
+        "XLSX",
+        "table.xlsx",
+        "pandas on calamine",
+        lambda file: pd.read_excel(file, engine="calamine"),
+    )
     dump_svmlight_file(pixels, pixels[:, 400], "table.svm")
     compare("LIBSVM", "table.svm", "scikit-learn", load_svmlight_file)
     mmwrite("table.mtx", coo_array(pixels))
