@@ -114,8 +114,8 @@ impl InputOptions {
     }
 
     /// Checks columns without names against these rows of a model.
-    pub(crate) fn with_examples(self, examples: impl Into<Option<Examples>>) -> Self {
-        Self { examples: examples.into().map(Arc::new), ..self }
+    pub(crate) fn with_examples(self, examples: Option<Examples>) -> Self {
+        Self { examples: examples.map(Arc::new), ..self }
     }
 
     /// For a command that writes a row for each row that it reads.

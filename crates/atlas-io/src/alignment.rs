@@ -23,9 +23,11 @@ pub struct Examples {
 }
 
 impl Examples {
-    /// How many to give, so that a check takes some milliseconds.
-    pub fn wanted(features: usize) -> usize {
-        ((1 << 17) / features.max(1)).min(256)
+    /// How many to give, so that a check takes some milliseconds; `None` if there would be no check.
+    /// Without a spare column, rows that fit elsewhere are outliers, such as a spectrum that has moved.
+    pub fn wanted(features: &Features) -> Option<usize> {
+        let count = ((1 << 17) / features.count().max(1)).min(256);
+        (features.file_width > features.count() && count >= FEWEST_ROWS).then_some(count)
     }
 
     /// The mean square of the gaps to the nearest example but `own`, over the cells that are given.
@@ -51,7 +53,6 @@ impl Examples {
         value: impl Fn(usize, usize) -> f64 + Sync,
     ) -> Option<Vec<usize>> {
         let (width, count) = (features.file_width, features.count());
-        // Without a spare column, rows that fit elsewhere are outliers, such as a spectrum that has moved.
         if width <= count
             || rows < FEWEST_ROWS
             || self.rows.rows() < FEWEST_ROWS
@@ -86,7 +87,8 @@ impl Examples {
         let shifted = |shift: usize| {
             features.positions().iter().map(|at| (at + shift) % width).collect::<Vec<_>>()
         };
-        [1, width - 1, spare, width - spare].into_iter().map(shifted).find(|positions| {
+        let shifts = [1, width - 1, spare, width - spare];
+        shifts.into_iter().take(if spare == 1 { 2 } else { 4 }).map(shifted).find(|positions| {
             let others = distances(positions);
             wins(&others, &assumed) >= needed.max(5 * wins(&assumed, &others))
         })

@@ -1,6 +1,7 @@
 //! One cell of a table, and what it means as a label.
 
 use crate::Decimal;
+use crate::columns::only;
 use crate::formats::any_number;
 use crate::quoting::unguarded;
 
@@ -37,10 +38,12 @@ impl<'a> Cell<'a> {
 
 /// A name or a label. A byte that is no UTF-8 counts as Latin-1, so that different words stay so.
 pub(crate) fn text_of(bytes: &[u8]) -> String {
-    let letters = |chunk: std::str::Utf8Chunk<'_>| {
-        [chunk.valid().to_owned(), chunk.invalid().iter().copied().map(char::from).collect()]
-    };
-    bytes.utf8_chunks().flat_map(letters).collect()
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().copied().map(char::from));
+    }
+    text
 }
 
 /// The text of a cell that holds a label. `3`, `3.0` and `3.0e+00` are one label, and NaN is none.
@@ -75,12 +78,11 @@ pub fn plain_label(label: &str) -> String {
 /// The place among `classes` of the one that `label` spells, or else of the only one that is the
 /// same number.
 pub fn find_label(label: &str, classes: &[String]) -> Option<usize> {
-    let only = |is_same: &dyn Fn(&String) -> bool| {
-        let mut found = (0..classes.len()).filter(|&at| is_same(&classes[at]));
-        found.next().filter(|_| found.next().is_none())
+    let find = |is_same: &dyn Fn(&String) -> bool| {
+        only((0..classes.len()).filter(|&at| is_same(&classes[at])))
     };
     let (plain, number) = (plain_label(label), any_number(label.as_bytes()));
-    only(&|class| class == label)
-        .or_else(|| only(&|class| plain_label(class) == plain))
-        .or_else(|| only(&|class| number.is_some() && any_number(class.as_bytes()) == number))
+    find(&|class| class == label)
+        .or_else(|| find(&|class| plain_label(class) == plain))
+        .or_else(|| find(&|class| number.is_some() && any_number(class.as_bytes()) == number))
 }

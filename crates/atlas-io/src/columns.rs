@@ -80,6 +80,11 @@ pub(crate) fn fold(name: &str) -> String {
     String::from_utf8_lossy(unguarded(name.as_bytes())).trim().to_lowercase()
 }
 
+/// The item, if there is just one.
+pub(crate) fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
+}
+
 /// These positions as a [`ColumnSet`] spells them.
 pub(crate) fn spell(positions: &[usize]) -> String {
     let span = |run: &[usize]| match run {
@@ -127,9 +132,10 @@ impl<'a> NameIndex<'a> {
                     .zip(name.chars())
                     .all(|(own, old)| own == old || old == char::REPLACEMENT_CHARACTER)
         };
-        let mut found = (0..self.columns.len())
-            .filter(|&at| self.columns[at].name.as_deref().is_some_and(is_same));
-        found.next().filter(|_| found.next().is_none())
+        only(
+            (0..self.columns.len())
+                .filter(|&at| self.columns[at].name.as_deref().is_some_and(is_same)),
+        )
     }
 
     /// A name wins over a number.

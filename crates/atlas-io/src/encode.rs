@@ -1,5 +1,6 @@
 //! Cells as the bytes of a text table, such that they read back the same.
 
+use std::borrow::Cow;
 use std::fmt::NumBuffer;
 
 use crate::formats::CellContent;
@@ -14,8 +15,11 @@ pub(crate) struct TextStyle {
     pub(crate) decimal: Decimal,
 }
 
-fn guarded(text: &[u8]) -> Vec<u8> {
-    [formula_guard(text).as_bytes(), text].concat()
+fn guarded(text: &[u8]) -> Cow<'_, [u8]> {
+    match formula_guard(text) {
+        "" => text.into(),
+        guard => [guard.as_bytes(), text].concat().into(),
+    }
 }
 
 /// Whether a reader could take the names for data, a title or a comment, or would trim them.
@@ -45,13 +49,17 @@ impl TextStyle {
             return self.rows([names.iter().map(|name| Cell::Text(name.as_bytes()))].into_iter());
         }
         let mut out = Vec::new();
-        for name in names {
-            push_quoted(&mut out, &guarded(name.as_bytes()));
+        self.push_all_quoted(&mut out, names.iter().map(|name| guarded(name.as_bytes())));
+        out.push(b'\n');
+        out
+    }
+
+    fn push_all_quoted(self, out: &mut Vec<u8>, cells: impl Iterator<Item = impl AsRef<[u8]>>) {
+        for cell in cells {
+            push_quoted(out, cell.as_ref());
             out.push(self.delimiter);
         }
         out.pop();
-        out.push(b'\n');
-        out
     }
 
     pub(crate) fn rows<'a>(
@@ -82,11 +90,7 @@ impl TextStyle {
             {
                 // Or it would pass for spacing.
                 let line = out.split_off(start);
-                line.split(|&byte| byte == self.delimiter).for_each(|cell| {
-                    push_quoted(&mut out, cell);
-                    out.push(self.delimiter);
-                });
-                out.pop();
+                self.push_all_quoted(&mut out, line.split(|&byte| byte == self.delimiter));
             }
             out.push(b'\n');
         }

@@ -141,12 +141,14 @@ impl KernelParams {
         placement: &Placement,
         space: &Space,
     ) -> Result<(), TrainError> {
-        let usual = (GAMMA_SHARE * placement.residual_gap()).sqrt() * space.scaling().extent();
         let is_alone =
             self.sigma.is_none() && self.weights.unwrap_or_default() == Weights::Normalised;
-        match self.gamma.filter(|&given| is_alone && given < LEAST_GAMMA * usual) {
-            Some(given) => Err(TrainError::NarrowWeights { given, usual }),
-            None => Ok(()),
+        let Some(given) = self.gamma.filter(|_| is_alone) else { return Ok(()) };
+        let usual = (GAMMA_SHARE * placement.residual_gap()).sqrt() * space.scaling().extent();
+        if given < LEAST_GAMMA * usual {
+            Err(TrainError::NarrowWeights { given, usual })
+        } else {
+            Ok(())
         }
     }
 

@@ -88,10 +88,11 @@ impl Model {
         }
     }
 
-    /// Rows like the training ones, by which a reader checks columns that have no names.
-    pub fn examples(&self) -> Examples {
-        let rows = self.sample(0..Examples::wanted(self.features().count()) as u64, true, 0);
-        Examples { rows, units: self.column_units().to_vec() }
+    /// Rows like the training ones, by which a reader checks columns that have no names; `None` if
+    /// it would not [want](Examples::wanted) any.
+    pub fn examples(&self) -> Option<Examples> {
+        let rows = self.sample(0..Examples::wanted(self.features())? as u64, true, 0);
+        Some(Examples { rows, units: self.column_units().to_vec() })
     }
 
     /// See [`Atlas::origin`].

@@ -33,13 +33,12 @@ impl Predictor {
     }
 
     /// See [`Model::examples`].
-    pub fn examples(&self) -> Examples {
+    pub fn examples(&self) -> Option<Examples> {
         let Self { classifier, intake } = self;
-        let rows =
-            intake.leave(classifier.training_rows(Examples::wanted(intake.features().count())));
+        let rows = intake.leave(classifier.training_rows(Examples::wanted(intake.features())?));
         let units =
             intake.reducer().map_or(classifier.column_units(), |reducer| reducer.column_units());
-        Examples { rows, units: units.to_vec() }
+        Some(Examples { rows, units: units.to_vec() })
     }
 
     /// See [`Classifier::predict`].

@@ -132,7 +132,7 @@ impl Train {
             .clone()
             .with_labels(self.labels.label_column.clone())
             .with_key(source.key())
-            .with_examples(model.as_ref().map(Model::examples));
+            .with_examples(model.as_ref().and_then(Model::examples));
         let mut table =
             input.read(&self.data, model.as_ref().map(|model| model.features()), console)?;
         let labels = source

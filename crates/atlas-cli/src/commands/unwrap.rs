@@ -52,7 +52,7 @@ impl Unwrap {
         let table = self
             .input
             .with_row_output()
-            .with_examples(model.as_ref().map(Model::examples))
+            .with_examples(model.as_ref().and_then(Model::examples))
             .read(&self.data, model.as_ref().map(|model| model.features()), console)?;
         let model = model.map_or_else(|| fit_model(&params, &table, console), Ok)?;
 

@@ -5,6 +5,7 @@ use atlas_linalg::check_memory;
 use super::Labels;
 use super::list::List;
 use crate::cell::label_of;
+use crate::columns::only;
 use crate::formats::{Opened, Record, Supply, any_number, is_identifier_name, is_label_name};
 use crate::{Cell, ColumnKind, Fault};
 
@@ -29,11 +30,8 @@ impl Candidate {
 
 /// The only column that is called the labels, or else the only one that is no index.
 fn label_column(columns: &[Candidate]) -> Option<usize> {
-    let only = |is_wanted: fn(&&Candidate) -> bool| {
-        let mut found = columns.iter().filter(is_wanted);
-        found.next().filter(|_| found.next().is_none()).map(|column| column.position)
-    };
-    only(|column| is_label_name(&column.name)).or_else(|| only(|column| !column.is_index))
+    let named = only(columns.iter().filter(|column| is_label_name(&column.name)));
+    Some(named.or_else(|| only(columns.iter().filter(|column| !column.is_index)))?.position)
 }
 
 /// Collects one column as labels, and the first other that has a name as their keys.

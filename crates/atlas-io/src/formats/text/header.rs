@@ -55,10 +55,10 @@ impl Survey<'_> {
         let end = first.map_or(records.len(), |(at, _)| at);
         let start = self.after_titles(end);
         // NumPy writes its header as a comment.
-        let comment = start.checked_sub(1).filter(|&at| {
-            self.is_comment(&records[at]) && self.names(at).len() >= self.used_width()
-        });
-        match (self.stated, comment.filter(|&at| self.names(at).len() <= self.sample.width)) {
+        let comment = start
+            .checked_sub(1)
+            .filter(|&at| self.is_comment(&records[at]) && self.is_as_wide(&self.names(at)));
+        match (self.stated, comment) {
             (None | Some(true), Some(at)) => Ok(header(at)),
             (Some(true), None) if start < records.len() => Ok(header(start)),
             (None, None) if start == end && matches!(first, Some((_, Role::Either))) => {
@@ -70,9 +70,7 @@ impl Survey<'_> {
 
     /// The number of lines under the header that hold units or more names, which `--header yes` passes over.
     fn more_headers(&self, at: usize) -> Result<usize, Fault> {
-        let of_numbers =
-            || (0..self.kinds.len()).filter(|&at| self.kinds[at] == ColumnKind::Numbers);
-        let is_words = |row: &&Record| matches!(self.count(row), (words @ 2.., 0) if 2 * words > of_numbers().count());
+        let is_words = |row: &&Record| matches!(self.count(row), (words @ 2.., 0) if 2 * words > self.of_numbers().count());
         let rest = &self.sample.records[at + 1..];
         let mut count = rest.iter().take_while(is_words).count();
         // pandas writes a group's name over each of its columns, or over the first.
@@ -81,7 +79,7 @@ impl Survey<'_> {
         if count == 0 && is_grouped {
             let rows: Vec<Numbers> = self
                 .below(at)
-                .map(|row| Numbers::new(of_numbers().map(|at| row.cell(at))))
+                .map(|row| Numbers::new(self.of_numbers().map(|at| row.cell(at))))
                 .collect();
             count = usize::from(
                 matches!(&rows[..], [first, below @ ..] if below.len() >= ENOUGH_ROWS && first.are_alone_whole(below)),
@@ -134,15 +132,24 @@ impl Survey<'_> {
         self.kinds.iter().rposition(|&kind| kind != ColumnKind::Blank).map_or(0, |last| last + 1)
     }
 
+    fn is_as_wide(&self, names: &[String]) -> bool {
+        (self.used_width()..=self.sample.width).contains(&names.len())
+    }
+
+    /// The columns of numbers.
+    fn of_numbers(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.kinds.len()).filter(|&at| self.kinds[at] == ColumnKind::Numbers)
+    }
+
     /// Whether a record is as wide as the table and mostly filled, as no title is.
     fn spans_table(&self, at: usize) -> bool {
-        let (record, names) = (&self.sample.records[at], self.names(at));
+        let names = self.names(at);
         let filled = names.iter().filter(|name| !name.is_empty()).count();
         let used = self.kinds.iter().filter(|&&kind| kind != ColumnKind::Blank).count();
         let has_corner = names.first().is_some_and(String::is_empty) && filled > 0;
-        (self.used_width()..=self.sample.width).contains(&names.len())
+        self.is_as_wide(&names)
             && (2 * (filled + usize::from(has_corner)) > used
-                || (record.is_quoted && filled > 0 && self.is_quoted_header(at)))
+                || (filled > 0 && self.is_quoted_header(at)))
     }
 
     fn names(&self, at: usize) -> Vec<String> {
@@ -242,15 +249,21 @@ impl Survey<'_> {
         let names = self.names(at);
         let content =
             |column: usize| Content::of(names.get(column).map_or_default(String::as_bytes));
-        let of_numbers = (0..self.kinds.len()).filter(|&at| self.kinds[at] == ColumnKind::Numbers);
-        let words = of_numbers.clone().filter(|&column| content(column) == Content::Word).count();
+        let words = self.of_numbers().filter(|&column| content(column) == Content::Word).count();
         let columns: Vec<usize> =
-            of_numbers.clone().filter(|&column| content(column) == Content::Number).collect();
+            self.of_numbers().filter(|&column| content(column) == Content::Number).collect();
+        if words > columns.len()
+            || self.of_numbers().next().is_none()
+            || self.is_quoted_header(at)
+            || self.has_expected_names(&names)
+        {
+            return Role::Names;
+        }
         let first = Numbers::new(columns.iter().map(|&column| names[column].as_bytes()));
         let numbers = |row: &Record| Numbers::new(columns.iter().map(|&column| row.cell(column)));
         let below: Vec<Numbers> = self.below(at).map(numbers).collect();
         let has_corner = content(0) == Content::Empty;
-        let has_gap = of_numbers.clone().any(|column| {
+        let has_gap = self.of_numbers().any(|column| {
             matches!(content(column), Content::Empty | Content::Missing)
                 && (column > 0 || !has_corner)
         });
@@ -264,13 +277,7 @@ impl Survey<'_> {
                 || (is_over_index && (starts_at_zero || first.could_be_names(&below)))
         };
 
-        if words > columns.len()
-            || of_numbers.clone().next().is_none()
-            || self.is_quoted_header(at)
-            || self.has_expected_names(&names)
-        {
-            Role::Names
-        } else if words > 0 {
+        if words > 0 {
             // Otherwise the words are refused as data, with a hint.
             if first.count_up() || first.could_be_names(&below) { Role::Names } else { Role::Data }
         } else if has_gap || columns.is_empty() {

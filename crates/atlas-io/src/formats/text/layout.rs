@@ -77,7 +77,7 @@ impl Layout {
         let is_unnamed = self.columns.iter().all(|column| column.name.is_none());
         let is_like_header =
             words > 1 && 2 * words > self.columns.len() && last.line + 1 == rows[0].line;
-        // Any title has several words.
+        // Spaces cut any title into several words.
         if is_unnamed && is_like_header && delimiter != b' ' && options.header != Some(false) {
             return Err(Fault::HeaderWidth {
                 line: last.line,
