@@ -7,7 +7,7 @@ use crate::tools::{cargo, command, root, run, target_folder};
 #[derive(clap::Args)]
 pub(crate) struct Fuzz {
     /// The formats to fuzz
-    #[arg(required = true, value_parser = ["csv", "svm", "mtx", "arff", "npy", "idx", "npz", "mat", "parquet", "xlsx", "ods", "tiff", "10x", "labels", "asf", "amc", "bvh", "trc", "c3d", "atlas"])]
+    #[arg(required = true, value_parser = ["csv", "svm", "mtx", "arff", "npy", "idx", "npz", "mat", "parquet", "xlsx", "ods", "tiff", "10x", "labels", "asf", "amc", "bvh", "trc", "c3d", "joints", "atlas"])]
     formats: Vec<String>,
     /// The seconds to spend on each
     #[arg(long, default_value_t = 60)]

@@ -26,7 +26,8 @@ pub use atlas_core::{self, Matrix};
 pub use camera::View;
 pub use error::MocapError;
 pub use files::{
-    FileError, Flaw, MotionOptions, centimetres_in, read_tracks, write_motion, write_tracks,
+    FileError, Flaw, MotionOptions, centimetres_in, parse_joint_map, read_tracks, write_motion,
+    write_tracks,
 };
 pub use fit::MotionParams;
 pub use joints::Joints;

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use atlas_model::atlas_io::{Points, ReadOptions, TableReader, read_labels};
-use atlas_model::atlas_mocap::MotionOptions;
+use atlas_model::atlas_mocap::{MotionOptions, parse_joint_map};
 use atlas_model::{Matrix, Saved};
 
 static FORMAT: LazyLock<String> = LazyLock::new(|| std::env::var("ATLAS_FUZZ_FORMAT").unwrap());
@@ -76,6 +76,7 @@ libfuzzer_sys::fuzz_target!(
             "asf" => motion(&seeds.join("amc/seed.amc"), Some(&path)),
             "amc" => motion(&path, Some(&seeds.join("asf/seed.asf"))),
             "bvh" | "trc" | "c3d" => motion(&path, None),
+            "joints" => _ = parse_joint_map(&String::from_utf8_lossy(bytes)),
             "labels" => _ = read_labels(&path, 3),
             "10x" => _ = ten_x(&path),
             "tiff" => _ = table(FOLDER.path(), false),

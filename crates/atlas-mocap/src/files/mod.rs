@@ -4,6 +4,7 @@ mod acclaim;
 mod bvh;
 mod c3d;
 mod error;
+mod joint_map;
 mod kinematics;
 mod lines;
 mod table;
@@ -18,6 +19,7 @@ use atlas_linalg::Matrix;
 
 use self::acclaim::Skeleton;
 pub use self::error::{FileError, Flaw};
+pub use self::joint_map::parse_joint_map;
 pub use self::units::centimetres_in;
 use self::units::in_centimetres;
 use crate::{Joints, Motion, Note, Recording, Tracks};

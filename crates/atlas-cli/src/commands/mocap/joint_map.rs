@@ -2,34 +2,17 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use atlas_io::{decode_text, read_bytes};
-use atlas_mocap::Recording;
+use atlas_mocap::{Recording, parse_joint_map};
 
 use crate::UsageError;
-
-const SEPARATORS: [char; 4] = ['=', ',', ';', '\t'];
 
 #[derive(Default)]
 pub(super) struct JointMap {
     pairs: Vec<(String, String)>,
     /// Whether each has renamed a joint.
     is_used: Vec<bool>,
-}
-
-fn pair((number, line): (usize, &str)) -> Result<(String, String)> {
-    let names: Vec<&str> = if line.contains(SEPARATORS) {
-        let names = line.split(SEPARATORS).map(|name| name.trim().trim_matches('"'));
-        names.filter(|name| !name.is_empty()).collect()
-    } else {
-        line.split_whitespace().collect()
-    };
-    let [old, new] = names[..] else {
-        bail!(UsageError(format!(
-            "entry {number} of the joint map must be an old name and a new one"
-        )));
-    };
-    Ok((old.to_owned(), new.to_owned()))
 }
 
 impl JointMap {
@@ -42,15 +25,7 @@ impl JointMap {
             }
             Some(path) => decode_text(read_bytes(Path::new(path), 1 << 24)?)?,
         };
-        let mut pairs: Vec<_> = (1..)
-            .zip(text.replace("\r\n", "\n").split(['\n', '\r']))
-            .filter(|(_, line)| !line.starts_with('#') && line.contains(char::is_alphanumeric))
-            .map(pair)
-            .collect::<Result<_>>()?;
-        let is_header = |(old, new): &(String, String)| {
-            matches!((&*old.to_lowercase(), &*new.to_lowercase()), ("old", "new") | ("from", "to"))
-        };
-        pairs.drain(..usize::from(pairs.first().is_some_and(is_header)));
+        let pairs = parse_joint_map(&text).map_err(|flaw| UsageError(flaw.to_string()))?;
         Ok(Self { is_used: vec![false; pairs.len()], pairs })
     }
 
