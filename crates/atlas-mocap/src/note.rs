@@ -11,6 +11,7 @@ use crate::Up;
 pub enum Note {
     FrameCount { claimed: usize, found: usize },
     UnusedColumns(Vec<String>),
+    PassedOver(String),
     ComputedPoints(Vec<String>),
     MarkerCount { claimed: usize, found: usize },
     UnitBySize(&'static str),
@@ -39,6 +40,7 @@ impl fmt::Display for Note {
         match self {
             Self::FrameCount { claimed, found } => write!(out, "the header claims {claimed} frames, but the file ends after frame {found}"),
             Self::UnusedColumns(names) => write!(out, "these columns are no joint's coordinates: {}", some(names)),
+            Self::PassedOver(what) => out.write_str(what),
             Self::ComputedPoints(names) => write!(out, "these points are angles, forces or the like, so they are left out: {}", some(names)),
             Self::MarkerCount { claimed, found } => write!(out, "the header claims {claimed} markers, but the file has {found}"),
             Self::UnitBySize(unit) => write!(out, "no unit is stated; the body's size suggests {unit} (--unit overrides)"),

@@ -38,10 +38,8 @@ fn group(names: &[String], axis_first: bool) -> Vec<(&str, [Option<usize>; 3])> 
 }
 
 pub(super) fn read<const N: usize>(path: &Path) -> Result<Parsed, FileError> {
-    let mut reader = TableReader::open(
-        path,
-        &ReadOptions { allow_missing: true, keep_empty_rows: true, ..ReadOptions::default() },
-    )?;
+    let mut reader =
+        TableReader::open(path, &ReadOptions { allow_missing: true, ..ReadOptions::default() })?;
     let (width, wrong) = (reader.features().count(), |what: String| Flaw::Whole(what).at(path));
     let names = reader.features().names().map_or_default(<[String]>::to_vec);
     let groups = [true, false]
@@ -103,7 +101,10 @@ pub(super) fn read<const N: usize>(path: &Path) -> Result<Parsed, FileError> {
         .filter(|(at, _)| !columns.contains(at))
         .map(|(_, name)| name.clone())
         .collect();
-    let notes = Vec::from_iter((!unused.is_empty()).then_some(Note::UnusedColumns(unused)));
+    let mut notes = Vec::from_iter((!unused.is_empty()).then_some(Note::UnusedColumns(unused)));
+    // Notes are told with their file's name.
+    let bare = |text: String| text.trim_prefix(&format!("{}: ", path.display())).to_owned();
+    notes.extend(reader.passed_over().map(bare).map(Note::PassedOver));
     Ok(Parsed { notes, ..Parsed::new(joints, values) })
 }
 

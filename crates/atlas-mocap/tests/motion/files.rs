@@ -248,6 +248,15 @@ fn an_empty_row_and_a_pixel_at_zero_are_gaps() {
 }
 
 #[test]
+fn a_spreadsheets_leftover_rows_are_no_frames() {
+    let folder = Folder::new();
+    std::fs::write(folder.0.path().join("t.csv"), "a_x,a_y\n1,2\n3,5\n,\n,\n").unwrap();
+    let (tracks, notes) = read_tracks(&folder.0.path().join("t.csv")).unwrap();
+    let said = "rows at the end with nothing but separators were passed over: 2";
+    assert_eq!((tracks.frames(), &notes[..]), (2, &[Note::PassedOver(said.into())][..]));
+}
+
+#[test]
 fn damage_is_named_by_its_line_or_frame() {
     let (folder, whole) = (Folder::new(), c3d(84, -1.0));
     let cases: [(&str, Vec<u8>, &str); 11] = [
